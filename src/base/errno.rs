@@ -1,0 +1,60 @@
+//! Status codes for the operating system's errors.
+
+use super::{Code, Error};
+use libc::*;
+
+pub fn code_for(errno: c_int) -> Code {
+    match errno {
+        0 => Code::Ok,
+        ECANCELED => Code::Cancelled,
+        E2BIG | EDESTADDRREQ | EDOM | EFAULT | EILSEQ | EINVAL | ENAMETOOLONG | ENOPROTOOPT | ENOSTR | ENOTSOCK
+        | ENOTTY | EPROTOTYPE | ESPIPE => Code::InvalidArgument,
+        ETIME | ETIMEDOUT => Code::DeadlineExceeded,
+        ENODEV | ENOENT | ENXIO | ESRCH => Code::NotFound,
+        EADDRNOTAVAIL | EALREADY | EEXIST => Code::AlreadyExists,
+        EACCES | EPERM | EROFS => Code::PermissionDenied,
+        EMFILE | EMLINK | ENFILE | ENOBUFS | ENODATA | ENOMEM | ENOSPC | ENOSR => Code::ResourceExhausted,
+        EADDRINUSE | EBADF | EBUSY | ECHILD | EISCONN | EISDIR | ENOTCONN | ENOTDIR | ENOTEMPTY | EPIPE | ETXTBSY => {
+            Code::FailedPrecondition
+        }
+        EDEADLK => Code::Aborted,
+        EFBIG | EOVERFLOW | ERANGE => Code::OutOfRange,
+        EAFNOSUPPORT | ENOSYS | ENOTSUP | EPROTONOSUPPORT | EXDEV => Code::Unimplemented,
+        EAGAIN | ECONNABORTED | ECONNREFUSED | ECONNRESET | EHOSTUNREACH | EINTR | ENETDOWN | ENETRESET
+        | ENETUNREACH | ENOLCK | ENOLINK => Code::Unavailable,
+        #[cfg(unix)]
+        EDQUOT | EUSERS => Code::ResourceExhausted,
+        #[cfg(unix)]
+        ENOTBLK | ESHUTDOWN => Code::FailedPrecondition,
+        #[cfg(unix)]
+        ESTALE => Code::Aborted,
+        #[cfg(unix)]
+        EPFNOSUPPORT | ESOCKTNOSUPPORT => Code::Unimplemented,
+        #[cfg(unix)]
+        EHOSTDOWN => Code::Unavailable,
+        #[cfg(target_os = "linux")]
+        other => linux_code_for(other),
+        #[cfg(not(target_os = "linux"))]
+        _ => Code::Unknown,
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn linux_code_for(errno: c_int) -> Code {
+    match errno {
+        ENOMEDIUM => Code::NotFound,
+        ENOTUNIQ => Code::AlreadyExists,
+        ENOKEY => Code::PermissionDenied,
+        EBADFD | EISNAM | EUNATCH => Code::FailedPrecondition,
+        ECHRNG => Code::OutOfRange,
+        ENOPKG => Code::Unimplemented,
+        ECOMM | ENONET => Code::Unavailable,
+        _ => Code::Unknown,
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.raw_os_error().map_or(Code::InvalidArgument, code_for), error)
+    }
+}

@@ -1,0 +1,192 @@
+//! Reference-counted objects that C and Rust share.
+//!
+//! Each begins with a 32-bit count. IREE leaves the four bytes after it as padding; Halyard's own
+//! objects keep a tag there, so a handle of the wrong kind is refused instead of called.
+
+use super::{HostAllocator, Result};
+use std::ops::Deref;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicI32, Ordering, fence};
+
+#[doc(alias = "iree_atomic_ref_count_t")]
+/// cbindgen:no-export
+pub type RefCount = AtomicI32;
+
+macro_rules! kinds {
+    ($($variant:ident $name:literal)*) => {
+        #[derive(Clone, Copy)]
+        pub enum Kind { $($variant,)* }
+        const KIND_NAMES: &[&str] = &[$($name,)*];
+    };
+}
+
+kinds! {
+    Allocator "an allocator" Buffer "a buffer" BufferView "a buffer view" Channel "a channel"
+    ChannelProvider "a channel provider" CommandBuffer "a command buffer" Device "a device" Driver "a driver"
+    Event "an event" Executable "an executable" ExecutableCache "an executable cache" Fence "a fence" File "a file"
+    FileHandle "a file handle" PipelineLayout "a pipeline layout" Semaphore "a semaphore"
+    SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Program "a program"
+    Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler" Builtins "a built-in executable"
+    Translation "a translation"
+}
+
+const TAG_BASE: u32 = 0xA17A_2D00;
+
+/// A type whose values begin with a count and a tag.
+///
+/// # Safety
+/// The type is `repr(C)`, and its first eight bytes are a [`RefCount`] and four bytes for the tag.
+pub unsafe trait Counted: Sized {
+    const KIND: Kind;
+
+    /// Ends an object whose count has reached zero.
+    ///
+    /// # Safety
+    /// Nothing uses `this` afterwards.
+    unsafe fn destroy(this: *mut Self);
+
+    fn as_ptr(&self) -> *mut Self {
+        ptr::from_ref(self).cast_mut()
+    }
+
+    fn retain(&self) -> Ref<Self> {
+        count(self).fetch_add(1, Ordering::Relaxed);
+        Ref(NonNull::from(self))
+    }
+}
+
+fn count<T: Counted>(object: &T) -> &RefCount {
+    // SAFETY: `Counted`'s layout.
+    unsafe { &*object.as_ptr().cast() }
+}
+
+fn tag<T: Counted>(object: *mut T) -> *mut u32 {
+    object.cast::<u32>().wrapping_add(1)
+}
+
+/// Objects that the host made carry no tag, and are taken at their word.
+pub fn check_kind<'a, T: Counted>(object: &'a T, name: &str) -> Result<&'a T> {
+    // SAFETY: `Counted`'s layout.
+    let kind = unsafe { tag(object.as_ptr()).read() }.wrapping_sub(TAG_BASE) as usize;
+    match KIND_NAMES.get(kind) {
+        Some(actual) if kind != T::KIND as usize => {
+            fail!(InvalidArgument, "{name} is {actual}, not {}", KIND_NAMES[T::KIND as usize])
+        }
+        _ => Ok(object),
+    }
+}
+
+/// One reference to a counted object.
+pub struct Ref<T: Counted>(NonNull<T>);
+
+// SAFETY: counts are atomic, and IREE's objects may be handed between threads.
+unsafe impl<T: Counted> Send for Ref<T> {}
+// SAFETY: as above.
+unsafe impl<T: Counted> Sync for Ref<T> {}
+
+impl<T: Counted> Ref<T> {
+    /// # Safety
+    /// `object` is null or carries a reference that the caller owns.
+    pub unsafe fn from_raw(object: *mut T) -> Option<Self> {
+        NonNull::new(object).map(Self)
+    }
+
+    /// Gives a new object its tag and its first reference.
+    ///
+    /// # Safety
+    /// `object` is initialised and not yet shared.
+    pub unsafe fn adopt(object: *mut T) -> Self {
+        // SAFETY: the caller's contract.
+        unsafe {
+            count(&*object).store(1, Ordering::Relaxed);
+            tag(object).write(TAG_BASE + T::KIND as u32);
+            Self(NonNull::new_unchecked(object))
+        }
+    }
+
+    pub fn into_raw(self) -> *mut T {
+        std::mem::ManuallyDrop::new(self).0.as_ptr()
+    }
+}
+
+impl<T: Counted> Deref for Ref<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        // SAFETY: this reference keeps the object alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T: Counted> Clone for Ref<T> {
+    fn clone(&self) -> Self {
+        self.retain()
+    }
+}
+
+impl<T: Counted> Drop for Ref<T> {
+    fn drop(&mut self) {
+        if count(&**self).fetch_sub(1, Ordering::Release) == 1 {
+            fence(Ordering::Acquire);
+            // SAFETY: that was the last reference.
+            unsafe { T::destroy(self.0.as_ptr()) }
+        }
+    }
+}
+
+/// Frees an object's memory, wiping the tag so that whatever is allocated there next has none.
+///
+/// # Safety
+/// `object` came from `allocator`, and is not used afterwards.
+pub unsafe fn free<T: Counted>(object: *mut T, allocator: HostAllocator) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        tag(object).write_volatile(0);
+        allocator.free(object.cast());
+    }
+}
+
+/// A Rust value behind a C header, in memory from the caller's allocator.
+#[repr(C)]
+pub struct Object<H, T> {
+    pub header: H,
+    pub allocator: HostAllocator,
+    pub body: T,
+}
+
+impl<H: Counted, T> Object<H, T> {
+    /// `header` is given the address that it will live at, for headers that point to themselves.
+    pub fn create(allocator: HostAllocator, header: impl FnOnce(*mut H) -> H, body: T) -> Result<Ref<H>> {
+        let memory = allocator.allocate_uninitialized(size_of::<Self>())?.cast::<Self>();
+        // SAFETY: the memory is new and has the size of `Self`, whose alignment is a pointer's.
+        unsafe {
+            const { assert!(align_of::<Self>() <= super::allocator::MIN_ALIGNMENT) };
+            memory.write(Self { header: header(memory.cast()), allocator, body });
+            Ok(Ref::adopt(memory.cast()))
+        }
+    }
+
+    /// # Safety
+    /// `header` was made by `create` with this `T`.
+    pub unsafe fn of(header: &H) -> &Self {
+        // SAFETY: the caller's contract.
+        unsafe { &*header.as_ptr().cast() }
+    }
+
+    /// A vtable's `destroy`.
+    ///
+    /// # Safety
+    /// As for `of`, and nothing uses the object afterwards.
+    pub unsafe extern "C" fn destroy(header: *mut H) {
+        let this = header.cast::<Self>();
+        super::guard::quietly(|| {
+            // SAFETY: the caller's contract. The header stays readable for release callbacks.
+            unsafe {
+                let allocator = (*this).allocator;
+                (&raw mut (*this).body).drop_in_place();
+                free(header, allocator);
+            }
+            Ok(())
+        })
+    }
+}

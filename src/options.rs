@@ -1,0 +1,102 @@
+//! Settings, from the environment and then from the caller.
+
+use crate::base::{Context, Result, log, text};
+use std::path::PathBuf;
+
+/// How kernels are loaded and which device runs them.
+///
+/// Each field has a key for [`set`](Self::set) and for device URIs, and the variable `HALYARD_<KEY>`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The device's index, or part of its name.
+    pub device: Option<String>,
+    /// Use the portable back end even on Vulkan.
+    pub portable: bool,
+    /// The disk cache's folder. Without one nothing is cached.
+    pub cache_dir: Option<PathBuf>,
+    /// The `clspv` program.
+    pub clspv: Option<PathBuf>,
+    /// Where to write the code that is generated.
+    pub dump_dir: Option<PathBuf>,
+    /// Take SPIR-V on trust.
+    pub disable_validation: bool,
+    /// Add WebGPU's index checks and loop bounds to WGSL.
+    pub checked: bool,
+    /// Paths to take even where the device has a faster one.
+    pub force: Force,
+}
+
+/// Paths that some devices need, which tests and bug reports can ask for on any device.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Force {
+    /// Device memory is not mapped, as on a discrete GPU.
+    pub staging: bool,
+    /// Fills and copies always use the built-in kernels.
+    pub kernels: bool,
+    /// Bindings go in descriptor sets instead of being pushed.
+    pub descriptor_sets: bool,
+    /// A WGSL container's constants stay in a uniform buffer.
+    pub uniform_constants: bool,
+}
+
+const KEYS: &[&str] =
+    &["device", "portable", "cache_dir", "clspv", "log", "dump_dir", "disable_validation", "checked", "force"];
+
+impl Options {
+    /// The defaults, changed by any `HALYARD_*` variables.
+    pub fn from_environment() -> Result<Self> {
+        let mut options = Self::default();
+        // The log level is the process's, and reads its own variable once.
+        for key in KEYS.iter().filter(|&&key| key != "log") {
+            let variable = format!("HALYARD_{}", key.to_uppercase());
+            if let Some(value) = std::env::var_os(&variable) {
+                options.set(key, &value.to_string_lossy()).context(|| format!("in {variable}"))?;
+            }
+        }
+        Ok(options)
+    }
+
+    /// Sets one option from text. An empty value is the default.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let given = Some(value).filter(|value| !value.is_empty());
+        match key {
+            "device" => self.device = given.map(Into::into),
+            "portable" => self.portable = switch(key, value)?,
+            "cache_dir" => self.cache_dir = given.map(Into::into),
+            "clspv" => self.clspv = given.map(Into::into),
+            "log" => log::set_level(log::parse(given.unwrap_or("off"))?),
+            "dump_dir" => self.dump_dir = given.map(Into::into),
+            "disable_validation" => self.disable_validation = switch(key, value)?,
+            "checked" => self.checked = switch(key, value)?,
+            "force" => self.force = Force::parse(value)?,
+            _ => fail!(InvalidArgument, "`{key}` is not an option; there are {}", text::list(KEYS)),
+        }
+        Ok(())
+    }
+}
+
+fn switch(key: &str, value: &str) -> Result<bool> {
+    match value.to_lowercase().as_str() {
+        "1" | "true" | "on" | "yes" => Ok(true),
+        "" | "0" | "false" | "off" | "no" => Ok(false),
+        _ => fail!(InvalidArgument, "option `{key}` is 1 or 0, not \"{value}\""),
+    }
+}
+
+impl Force {
+    fn parse(list: &str) -> Result<Self> {
+        let mut force = Self::default();
+        for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            *match name {
+                "staging" => &mut force.staging,
+                "kernels" => &mut force.kernels,
+                "descriptor-sets" => &mut force.descriptor_sets,
+                "uniform-constants" => &mut force.uniform_constants,
+                _ => fail!(InvalidArgument, "`{name}` is not staging, kernels, descriptor-sets or uniform-constants"),
+            } = true;
+        }
+        Ok(force)
+    }
+}

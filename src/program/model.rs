@@ -1,0 +1,182 @@
+//! The one form that every format is read into.
+
+use std::collections::BTreeSet;
+
+/// Compute kernels, with all that is needed to call them.
+#[derive(Debug)]
+pub struct Program {
+    /// What the program was read from.
+    pub format: Format,
+    /// The code. Several entry points may share a module.
+    pub modules: Vec<Module>,
+    /// The kernels, by ordinal.
+    pub entry_points: Vec<EntryPoint>,
+}
+
+/// A kind of file or container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// IREE's `vulkan-spirv-fb`.
+    IreeSpirv,
+    /// IREE's `vulkan-spirv-bda-v1`, whose buffers are passed by address.
+    IreeSpirvBda,
+    /// IREE's `webgpu-wgsl-fb`.
+    IreeWgsl,
+    /// A bare SPIR-V module.
+    Spirv,
+    /// WGSL text.
+    Wgsl,
+}
+
+/// One unit of validated code.
+#[derive(Debug)]
+pub enum Module {
+    /// SPIR-V words, repaired where their producer is known to need it.
+    Spirv(Vec<u32>),
+    /// WGSL, with naga's reading of it.
+    Wgsl(Box<WgslModule>),
+}
+
+/// WGSL text, parsed and validated.
+#[derive(Debug)]
+pub struct WgslModule {
+    /// The text.
+    pub source: String,
+    /// naga's form of it.
+    pub ir: naga::Module,
+    /// What validation found out.
+    pub info: naga::valid::ModuleInfo,
+}
+
+/// One kernel.
+#[derive(Clone, Debug, Default)]
+pub struct EntryPoint {
+    /// What users call it.
+    pub name: String,
+    /// Its name in the code.
+    pub symbol: String,
+    /// Its code's index in [`Program::modules`].
+    pub module: usize,
+    /// The workgroup size, with specialisation constants at their defaults.
+    pub workgroup_size: [u32; 3],
+    /// The resources that it uses, in order of set and binding.
+    pub bindings: Vec<Binding>,
+    /// Bytes of push constants that its code declares, from offset 0.
+    pub push_constant_size: u32,
+    /// Where the constants of `iree_hal_command_buffer_push_constants` go.
+    pub constants: Constants,
+    /// How many buffers it takes as a table of 64-bit addresses, whose own address is the first 8
+    /// bytes of the push constants. They are bound as set 0, from binding 0.
+    pub address_table: Option<u32>,
+    /// The specialisation constants or overrides of its module.
+    pub specializations: Vec<Specialization>,
+    /// Bytes of workgroup memory, with specialisation constants at their defaults.
+    pub workgroup_memory: u64,
+    /// What the device must have, by Vulkan's names: see [`features`](super::features).
+    pub features: BTreeSet<String>,
+    /// What it assumes of subgroups.
+    pub subgroups: Subgroups,
+}
+
+/// A place in a descriptor set, or in WGSL's words a bind group.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    /// The set or group.
+    pub set: u32,
+    /// The binding within it.
+    pub binding: u32,
+}
+
+impl std::fmt::Display for Slot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "set {}, binding {}", self.set, self.binding)
+    }
+}
+
+/// A resource that a kernel uses.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// Where it is bound.
+    pub slot: Slot,
+    /// Its name in the code; may be empty.
+    pub name: String,
+    /// What must be bound there.
+    pub kind: BindingKind,
+    /// Whether the code may read it.
+    pub reads: bool,
+    /// Whether the code may write it. This is what it does, not what it declares.
+    pub writes: bool,
+    /// The least size of a buffer: its fixed part, without any runtime-sized array.
+    pub min_size: u64,
+}
+
+/// What a binding holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BindingKind {
+    /// A storage buffer.
+    StorageBuffer,
+    /// A uniform buffer.
+    UniformBuffer,
+}
+
+/// Where a kernel looks for HAL constants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Constants {
+    /// In the push constants, from offset 0.
+    #[default]
+    Push,
+    /// In the push constants, after this many bytes that the runtime fills.
+    PushAfter(u32),
+    /// In this uniform buffer, which is one of the kernel's bindings, tightly packed.
+    Uniform(Slot),
+}
+
+/// What a kernel assumes of subgroups.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Subgroups {
+    /// It has no subgroup operations.
+    #[default]
+    Unused,
+    /// It works with any size from this one up.
+    AtLeast(u32),
+    /// It is right only with this size.
+    Exactly(u32),
+}
+
+/// A SPIR-V specialisation constant or a WGSL override.
+#[derive(Clone, Debug)]
+pub struct Specialization {
+    /// Its number. An override without `@id` is given the lowest that is free.
+    pub id: u32,
+    /// Its name in the code; may be empty.
+    pub name: String,
+    /// Its type.
+    pub scalar: Scalar,
+    /// The bits of its default, if it has one that is a plain value.
+    pub default: Option<u64>,
+}
+
+/// Values for specialisation constants: the id, and the bits in the constant's own type.
+pub type SpecValues = std::collections::BTreeMap<u32, u64>;
+
+/// A scalar type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    /// How its bits are read.
+    pub kind: ScalarKind,
+    /// Its size. A boolean has 4, as Vulkan specialises it.
+    pub bytes: u8,
+}
+
+/// How a scalar's bits are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScalarKind {
+    /// True or false.
+    Bool,
+    /// Two's complement.
+    Signed,
+    /// Unsigned.
+    Unsigned,
+    /// IEEE 754.
+    Float,
+}
