@@ -4,6 +4,7 @@
 mod base;
 mod options;
 pub mod program;
+pub mod translate;
 
 pub use base::{Code, Context, Error, Result};
 pub use options::{Force, Options};

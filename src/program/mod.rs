@@ -1,6 +1,21 @@
-//! Bytes of any format become one [`Program`]. No GPU and no unsafe code.
-#![forbid(unsafe_code)]
+//! Bytes of any format become one [`Program`]. No GPU, and no unsafe code but flatc's.
+//!
+//! `format` tells what the bytes are. A container's reader turns them into `load::Contents`: pieces
+//! of code, and what is exported from them. `spirv` and `wgsl` check each piece and reflect on it.
+#![deny(unsafe_code)]
 
+mod bindings;
+pub mod features;
+mod format;
+mod generated;
+mod iree;
+pub mod limits;
+mod load;
 mod model;
+pub(crate) mod spirv;
+mod subgroups;
+#[cfg(test)]
+pub(crate) mod tests;
+pub(crate) mod wgsl;
 
 pub use model::*;

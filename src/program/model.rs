@@ -11,6 +11,8 @@ pub struct Program {
     pub modules: Vec<Module>,
     /// The kernels, by ordinal.
     pub entry_points: Vec<EntryPoint>,
+    /// For each SPIR-V module, what lets one kernel be worked on without reading the others.
+    pub(crate) outlines: Vec<Option<super::spirv::Outline>>,
 }
 
 /// A kind of file or container.
@@ -57,7 +59,8 @@ pub struct EntryPoint {
     pub symbol: String,
     /// Its code's index in [`Program::modules`].
     pub module: usize,
-    /// The workgroup size, with specialisation constants at their defaults.
+    /// The workgroup size, with specialisation constants at their defaults. An axis is 0 if it
+    /// waits for an override's value.
     pub workgroup_size: [u32; 3],
     /// The resources that it uses, in order of set and binding.
     pub bindings: Vec<Binding>,

@@ -1,0 +1,50 @@
+//! The largest inputs that are accepted. Past one of these, loading is `RESOURCE_EXHAUSTED`.
+
+use super::EntryPoint;
+use crate::base::Result;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Bytes in an executable, and in all of its modules together.
+pub const BYTES: usize = 256 << 20;
+/// Modules in an executable.
+pub const MODULES: usize = 1 << 16;
+/// Entry points in an executable.
+pub const ENTRY_POINTS: usize = 1 << 16;
+/// Buffers in one kernel's address table.
+pub const ADDRESSES: usize = 1 << 12;
+/// A SPIR-V module's id bound, as the specification's universal limits have it.
+pub const SPIRV_IDS: usize = (1 << 22) - 1;
+/// Bytes in one WGSL module.
+pub const WGSL_BYTES: usize = 16 << 20;
+/// Brackets of any kind that are open at once in WGSL.
+pub const WGSL_NESTING: usize = 256;
+/// Operators on one path through a WGSL expression, with the `else` branches around it.
+pub const WGSL_CHAIN: usize = 8192;
+/// Declarations at the top level of a WGSL module.
+pub const WGSL_DECLARATIONS: usize = 1 << 15;
+/// Levels of structures and arrays in a WGSL type.
+pub const WGSL_TYPE_DEPTH: usize = 255;
+/// Functions, variables and constants, counted once for each entry point that reaches them.
+pub const REFLECTED_ITEMS: usize = 1 << 24;
+
+pub(super) fn check(what: &str, value: usize, limit: usize) -> Result<()> {
+    ensure!(value <= limit, ResourceExhausted, "{what} is {value}; the limit is {limit}");
+    Ok(())
+}
+
+/// Entry points can share code, so what is reported of them could be the square of the input.
+#[derive(Default)]
+pub(super) struct Budget(AtomicUsize);
+
+impl Budget {
+    pub fn spend(&self, items: usize) -> Result<()> {
+        let spent = self.0.fetch_add(items, Ordering::Relaxed) + items;
+        check("the count of functions, variables and constants over all entry points", spent, REFLECTED_ITEMS)
+    }
+
+    pub fn spend_on(&self, entry: &EntryPoint) -> Result<()> {
+        let bindings = entry.bindings.iter().map(|binding| &binding.name);
+        let constants = entry.specializations.iter().map(|constant| &constant.name);
+        self.spend(bindings.chain(constants).chain(&entry.features).map(|name| 1 + name.len() / 32).sum())
+    }
+}

@@ -1,0 +1,205 @@
+//! The [`EntryPoint`] of each kernel in a SPIR-V module.
+
+use super::evaluate::{Evaluation, scalar};
+use super::outline::{Code, Instruction, Kernel};
+use super::usage::{self, READ, Summary, WRITE};
+use super::{lanes, words};
+use crate::base::Result;
+use crate::program::limits::Budget;
+use crate::program::load::reflect_each;
+use crate::program::subgroups::Evidence;
+use crate::program::{Binding, BindingKind, EntryPoint, Slot, SpecValues, Specialization, features};
+use naga::{FastHashMap, FastHashSet};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What is worked out once for a module.
+struct Reflector<'a> {
+    code: Code<'a>,
+    defaults: Evaluation<'a>,
+    summaries: FastHashMap<u32, Summary>,
+    features: BTreeSet<String>,
+    specializations: Vec<Specialization>,
+    budget: &'a Budget,
+}
+
+pub(super) fn entry_points(
+    code: Code,
+    symbols: Option<&[&str]>,
+    layout_feature: Option<&str>,
+    budget: &Budget,
+) -> Result<Vec<EntryPoint>> {
+    let defaults = Evaluation::new(code, 0..code.outline.globals_end, &SpecValues::new());
+    let reflector = Reflector {
+        code,
+        specializations: specializations(code, &defaults),
+        defaults,
+        summaries: usage::summarize(code),
+        features: declared_features(code).chain(layout_feature.map(String::from)).collect(),
+        budget,
+    };
+    let mut kernels: Vec<_> = code.outline.kernels.iter().map(|(name, &kernel)| (name.as_str(), kernel)).collect();
+    kernels.sort_by_key(|(_, kernel)| kernel.position);
+    reflect_each(&kernels, symbols, budget, |&kernel| reflector.entry_point(kernel))
+}
+
+/// The workgroup size and memory of a kernel under `values`.
+pub fn shape(code: Code, symbol: &str, values: &SpecValues) -> Result<([u32; 3], u64)> {
+    let kernel = code.kernel(symbol)?;
+    let mut globals = code.closure([kernel.function].into_iter().chain(code.outline.workgroup_size));
+    globals.retain(|&position| position < code.outline.globals_end);
+    let evaluation = Evaluation::new(code, globals.iter().copied(), values);
+    let mut memory = 0u64;
+    for variable in globals.into_iter().map(|position| code.at(position)) {
+        if variable.op == Op::Variable && variable.word(3) == StorageClass::Workgroup as u32 {
+            memory = memory.saturating_add(evaluation.variable_size(variable.result)?);
+        }
+    }
+    Ok((workgroup_size(code, kernel, &evaluation)?, memory))
+}
+
+/// Vulkan requires all that a module declares, whichever entry point runs.
+fn declared_features(code: Code<'_>) -> impl Iterator<Item = String> {
+    let declared = code.outline.preamble.iter().map(move |&at| code.at(at)).filter_map(|line| match line.op {
+        Op::Capability => features::of_capability(Capability::from_u32(line.word(1))?),
+        Op::Extension => features::of_extension(words::string(line.words_from(1))),
+        _ => None,
+    });
+    declared.chain(features::of_version(words::version(code.words).1))
+}
+
+fn specializations(code: Code, defaults: &Evaluation) -> Vec<Specialization> {
+    let describe = |constant: Instruction| {
+        Some(Specialization {
+            id: code.decoration(constant.result, Decoration::SpecId)?,
+            name: code.name(constant.result),
+            scalar: scalar(code, constant.result_type)?,
+            default: defaults.number(constant.result),
+        })
+    };
+    let mut found: Vec<_> = (0..code.outline.globals_end).filter_map(|position| describe(code.at(position))).collect();
+    // glslang gives `local_size_x_id` a nameless constant beside the user's own with the same id.
+    found.sort_by_key(|constant| (constant.id, constant.name.is_empty()));
+    found.dedup_by_key(|constant| constant.id);
+    found
+}
+
+fn execution_modes(code: Code<'_>, kernel: Kernel) -> impl Iterator<Item = (ExecutionMode, &[u32])> {
+    let modes = code.notes(kernel.function).filter(|note| matches!(note.op, Op::ExecutionMode | Op::ExecutionModeId));
+    modes.filter_map(|mode| Some((ExecutionMode::from_u32(mode.word(2))?, mode.words_from(3))))
+}
+
+fn workgroup_size(code: Code, kernel: Kernel, evaluation: &Evaluation) -> Result<[u32; 3]> {
+    let axes: Option<Vec<u64>> = match code.outline.workgroup_size {
+        Some(constant) => evaluation.value(constant).map(Vec::from),
+        None => execution_modes(code, kernel).find_map(|(mode, operands)| match mode {
+            ExecutionMode::LocalSize => Some(operands.iter().copied().map(u64::from).collect()),
+            ExecutionMode::LocalSizeId => operands.iter().map(|&id| evaluation.number(id)).collect(),
+            _ => None,
+        }),
+    };
+    match axes.as_deref() {
+        Some(&[x, y, z]) => Ok([x, y, z].map(|axis| u32::try_from(axis).unwrap_or(u32::MAX))),
+        _ => fail!(InvalidArgument, "the workgroup size is missing or undefined"),
+    }
+}
+
+impl Reflector<'_> {
+    fn entry_point(&self, kernel: Kernel) -> Result<EntryPoint> {
+        let code = self.code;
+        let mut entry = EntryPoint {
+            workgroup_size: workgroup_size(code, kernel, &self.defaults)?,
+            specializations: self.specializations.clone(),
+            features: self.features.clone(),
+            ..EntryPoint::default()
+        };
+        for (mode, operands) in execution_modes(code, kernel) {
+            entry.features.extend(features::of_execution_mode(mode, operands.first().copied().unwrap_or(0)));
+        }
+
+        let (mut variables, mut evidence) = (BTreeMap::<u32, u8>::new(), Evidence::default());
+        let (mut pending, mut seen) = (vec![kernel.function], FastHashSet::default());
+        while let Some(function) = pending.pop() {
+            if !seen.insert(function) {
+                continue;
+            }
+            let Some(summary) = self.summaries.get(&function) else {
+                fail!(InvalidArgument, "%{function} is called, but is not a function");
+            };
+            self.budget.spend(1 + summary.calls.len() + summary.variables.len())?;
+            pending.extend(&summary.calls);
+            entry.features.extend(summary.features.iter().cloned());
+            evidence.merge(&summary.subgroups);
+            for &(variable, marks) in &summary.variables {
+                *variables.entry(variable).or_default() |= marks;
+            }
+        }
+        entry.subgroups = if lanes::is_from_mlir(code) {
+            evidence.conclude_for_fixed_size(entry.workgroup_size)
+        } else {
+            evidence.conclude()
+        };
+
+        for (variable, marks) in variables.into_iter().filter_map(|(id, marks)| Some((code.definition(id)?, marks))) {
+            self.add_variable(&mut entry, variable, marks)?;
+        }
+        entry.bindings = Binding::merge_aliases(entry.bindings)?;
+        Ok(entry)
+    }
+
+    fn add_variable(&self, entry: &mut EntryPoint, variable: Instruction, marks: u8) -> Result<()> {
+        let size = || self.defaults.variable_size(variable.result);
+        match StorageClass::from_u32(variable.word(3)) {
+            Some(StorageClass::Workgroup) => {
+                entry.workgroup_memory = entry.workgroup_memory.saturating_add(size()?);
+                if !variable.ids.is_empty() {
+                    entry.features.insert("shaderZeroInitializeWorkgroupMemory".into());
+                }
+            }
+            Some(StorageClass::PushConstant) => {
+                let size = size()?.min(u64::from(u32::MAX - 3)).next_multiple_of(4);
+                entry.push_constant_size = entry.push_constant_size.max(size as u32);
+            }
+            Some(class @ (StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant)) => {
+                entry.bindings.push(self.binding(variable.result, class, marks)?);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn binding(&self, variable: u32, class: StorageClass, marks: u8) -> Result<Binding> {
+        let code = self.code;
+        let held = code.type_of(variable).and_then(|pointer| code.definition(pointer.word(3)));
+        let (Some(held), Some(slot)) = (held, code.slot(variable)) else {
+            fail!(InvalidArgument, "variable %{variable} `{}` has no type, set or binding", code.name(variable));
+        };
+        // A GLSL block need not have an instance name.
+        let name = Some(code.name(variable)).filter(|name| !name.is_empty()).unwrap_or_else(|| code.name(held.result));
+        let is_storage =
+            class == StorageClass::StorageBuffer || code.decoration(held.result, Decoration::BufferBlock).is_some();
+        let kind = match held.op {
+            Op::TypeStruct if is_storage => Ok(BindingKind::StorageBuffer),
+            Op::TypeStruct => Ok(BindingKind::UniformBuffer),
+            Op::TypeArray | Op::TypeRuntimeArray => Err("an array of descriptors"),
+            Op::TypeImage | Op::TypeSampledImage => Err("an image"),
+            Op::TypeSampler => Err("a sampler"),
+            _ => Err("not a buffer"),
+        };
+        Ok(Binding {
+            slot,
+            kind: kind.map_err(|what| Binding::unsupported(&name, slot, what))?,
+            name,
+            reads: marks & READ != 0,
+            writes: is_storage && marks & WRITE != 0,
+            min_size: self.defaults.variable_size(variable)?,
+        })
+    }
+}
+
+impl Code<'_> {
+    pub fn slot(self, variable: u32) -> Option<Slot> {
+        let set = self.decoration(variable, Decoration::DescriptorSet)?;
+        Some(Slot { set, binding: self.decoration(variable, Decoration::Binding)? })
+    }
+}

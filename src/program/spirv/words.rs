@@ -1,0 +1,61 @@
+//! A module as words: its header, and where each instruction starts and ends.
+
+use crate::base::Result;
+use crate::program::limits;
+use rspirv::spirv::{MAGIC_NUMBER, Op};
+
+pub const HEADER_WORDS: usize = 5;
+
+/// Words in either byte order, checked so far that [`instructions`] covers them exactly.
+pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
+    let (chunks, rest) = bytes.as_chunks::<4>();
+    ensure!(
+        rest.is_empty() && chunks.len() >= HEADER_WORDS,
+        InvalidArgument,
+        "the SPIR-V has {} bytes; it must have a multiple of 4, and at least 20",
+        bytes.len()
+    );
+    let read = if chunks[0] == MAGIC_NUMBER.to_be_bytes() { u32::from_be_bytes } else { u32::from_le_bytes };
+    let words: Vec<u32> = chunks.iter().copied().map(read).collect();
+    ensure!(words[0] == MAGIC_NUMBER, InvalidArgument, "the code starts with {:#010x}, so is not SPIR-V", words[0]);
+    let (major, minor) = version(&words);
+    ensure!(
+        major == 1 && minor <= 6,
+        InvalidArgument,
+        "the SPIR-V has version {major}.{minor}; 1.0 to 1.6 are accepted"
+    );
+    limits::check("the SPIR-V id bound", words[3] as usize, limits::SPIRV_IDS)?;
+
+    let end = HEADER_WORDS + instructions(&words).map(<[u32]>::len).sum::<usize>();
+    if let Some(first) = words.get(end) {
+        let (claimed, left) = (first >> 16, words.len() - end);
+        fail!(
+            InvalidArgument,
+            "the SPIR-V instruction at word {end} has a length of {claimed}, with {left} words left"
+        );
+    }
+    Ok(words)
+}
+
+pub fn version(words: &[u32]) -> (u8, u8) {
+    ((words[1] >> 16) as u8, (words[1] >> 8) as u8)
+}
+
+/// Each instruction's words, up to the first whose length is impossible.
+pub fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> + Clone {
+    let mut rest = &words[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let length = (rest.first()? >> 16) as usize;
+        rest.split_off(..length).filter(|_| length > 0)
+    })
+}
+
+pub fn opcode(instruction: &[u32]) -> Option<Op> {
+    Op::from_u32(instruction[0] & 0xFFFF)
+}
+
+/// The literal string that `words` start with.
+pub fn string(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}

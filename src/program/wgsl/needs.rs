@@ -1,0 +1,193 @@
+//! The features and subgroup size that WGSL functions need.
+
+use super::walk;
+use crate::base::Result;
+use crate::program::subgroups::Evidence;
+use crate::program::{Scalar, ScalarKind, WgslModule, features, limits};
+use naga::proc::TypeResolution;
+use naga::valid::FunctionInfo;
+use naga::{AddressSpace, AtomicFunction, BuiltIn, Expression, Function, GatherMode, Handle, Statement, TypeInner};
+use rspirv::spirv::Capability;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Default)]
+pub struct Needs {
+    pub features: BTreeSet<String>,
+    pub subgroups: Evidence,
+}
+
+/// The needs of each type and each function, with all that they contain or call.
+pub struct Survey<'a> {
+    module: &'a WgslModule,
+    types: Vec<Needs>,
+    functions: Vec<Needs>,
+}
+
+pub fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
+    let kind = match scalar.kind {
+        naga::ScalarKind::Bool => return Some(Scalar { kind: ScalarKind::Bool, bytes: 4 }),
+        naga::ScalarKind::Sint => ScalarKind::Signed,
+        naga::ScalarKind::Uint => ScalarKind::Unsigned,
+        naga::ScalarKind::Float => ScalarKind::Float,
+        naga::ScalarKind::AbstractInt | naga::ScalarKind::AbstractFloat => return None,
+    };
+    Some(Scalar { kind, bytes: scalar.width })
+}
+
+fn parts(ty: &TypeInner) -> Vec<Handle<naga::Type>> {
+    match ty {
+        TypeInner::Pointer { base, .. } | TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
+            vec![*base]
+        }
+        TypeInner::Struct { members, .. } => members.iter().map(|member| member.ty).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn check_type_depth(ir: &naga::Module) -> Result<()> {
+    let mut depths = Vec::new();
+    for (_, ty) in ir.types.iter() {
+        depths.push(parts(&ty.inner).iter().map(|part| depths[part.index()] + 1).max().unwrap_or(0));
+    }
+    limits::check("the nesting of WGSL types", depths.into_iter().max().unwrap_or(0), limits::WGSL_TYPE_DEPTH)
+}
+
+impl Needs {
+    fn merge(&mut self, other: &Self) {
+        self.features.extend(other.features.iter().cloned());
+        self.subgroups.merge(&other.subgroups);
+    }
+
+    fn require(&mut self, capabilities: &[Capability]) {
+        self.features.extend(capabilities.iter().copied().filter_map(features::of_capability));
+    }
+
+    fn use_subgroups(&mut self, class: Capability) {
+        self.subgroups.used = true;
+        self.require(&[Capability::GroupNonUniform, class]);
+    }
+
+    fn use_binding(&mut self, binding: Option<&naga::Binding>) {
+        use BuiltIn::{NumSubgroups, SubgroupId, SubgroupInvocationId, SubgroupSize};
+        if let Some(naga::Binding::BuiltIn(it @ (NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize))) =
+            binding
+        {
+            self.require(&[Capability::GroupNonUniform]);
+            self.subgroups.adapts |= matches!(it, NumSubgroups | SubgroupSize);
+        }
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// naga orders types and functions so that each comes after those that it uses.
+    pub fn new(module: &'a WgslModule) -> Self {
+        let mut survey = Self { module, types: Vec::new(), functions: Vec::new() };
+        for (_, ty) in module.ir.types.iter() {
+            let mut needs = Needs::default();
+            survey.add_type(&mut needs, &ty.inner);
+            survey.types.push(needs);
+        }
+        for (handle, function) in module.ir.functions.iter() {
+            survey.functions.push(survey.function(function, &module.info[handle]));
+        }
+        survey
+    }
+
+    fn add_type(&self, needs: &mut Needs, ty: &TypeInner) {
+        for part in parts(ty) {
+            needs.merge(&self.types[part.index()]);
+        }
+        match *ty {
+            TypeInner::Struct { ref members, .. } => {
+                members.iter().for_each(|member| needs.use_binding(member.binding.as_ref()));
+            }
+            TypeInner::CooperativeMatrix { .. } => {
+                needs.subgroups.used = true;
+                needs.require(&[Capability::CooperativeMatrixKHR, Capability::VulkanMemoryModel]);
+            }
+            TypeInner::Atomic(held) if held.width == 8 => needs.require(&[Capability::Int64, Capability::Int64Atomics]),
+            TypeInner::Atomic(naga::Scalar::F32) => needs.require(&[Capability::AtomicFloat32AddEXT]),
+            _ => {}
+        }
+        needs.require(ty.scalar().and_then(scalar).map_or(&[], features::capabilities_of_scalar));
+    }
+
+    pub fn function(&self, function: &Function, info: &FunctionInfo) -> Needs {
+        let mut needs = Needs::default();
+        for argument in &function.arguments {
+            needs.use_binding(argument.binding.as_ref());
+            needs.merge(&self.types[argument.ty.index()]);
+        }
+        for (handle, expression) in function.expressions.iter() {
+            match &info[handle].ty {
+                TypeResolution::Handle(ty) => needs.merge(&self.types[ty.index()]),
+                TypeResolution::Value(ty) => self.add_type(&mut needs, ty),
+            }
+            needs.subgroups.adapts |= matches!(expression, Expression::Override(_));
+        }
+        for statement in walk::statements(function) {
+            self.add_statement(&mut needs, statement, function, info);
+        }
+        needs
+    }
+
+    fn add_statement(&self, needs: &mut Needs, statement: &Statement, function: &Function, info: &FunctionInfo) {
+        let type_of = |value: Handle<Expression>| info[value].ty.inner_with(&self.module.ir.types);
+        let scalar_of = |value| type_of(value).scalar().and_then(scalar);
+        match *statement {
+            Statement::Call { function, .. } => needs.merge(&self.functions[function.index()]),
+            Statement::Atomic { pointer, ref fun, value, .. } => {
+                let in_workgroup = type_of(pointer).pointer_space() == Some(AddressSpace::WorkGroup);
+                let operation = if matches!(fun, AtomicFunction::Exchange { .. }) { "Atomics" } else { "AtomicAdd" };
+                needs.features.extend(scalar_of(value).and_then(|it| features::of_atomic(it, in_workgroup, operation)));
+            }
+            Statement::ControlBarrier(barrier) if barrier.contains(naga::Barrier::SUB_GROUP) => {
+                needs.use_subgroups(Capability::GroupNonUniform);
+            }
+            Statement::SubgroupBallot { .. } => needs.use_subgroups(Capability::GroupNonUniformBallot),
+            Statement::SubgroupCollectiveOperation { op, argument, .. } => {
+                let votes = matches!(op, naga::SubgroupOperation::All | naga::SubgroupOperation::Any);
+                needs.use_subgroups(if votes {
+                    Capability::GroupNonUniformVote
+                } else {
+                    Capability::GroupNonUniformArithmetic
+                });
+                needs.features.extend(scalar_of(argument).and_then(features::of_subgroup_operand));
+            }
+            Statement::SubgroupGather { mode, argument, .. } => {
+                let (class, lane) = match mode {
+                    GatherMode::BroadcastFirst => (Capability::GroupNonUniformBallot, None),
+                    GatherMode::Broadcast(lane) | GatherMode::Shuffle(lane) | GatherMode::ShuffleXor(lane) => {
+                        (Capability::GroupNonUniformShuffle, Some(lane))
+                    }
+                    GatherMode::ShuffleDown(lane) => (Capability::GroupNonUniformShuffleRelative, Some(lane)),
+                    GatherMode::ShuffleUp(_) => (Capability::GroupNonUniformShuffleRelative, None),
+                    GatherMode::QuadBroadcast(_) | GatherMode::QuadSwap(_) => (Capability::GroupNonUniformQuad, None),
+                };
+                needs.use_subgroups(class);
+                needs.features.extend(scalar_of(argument).and_then(features::of_subgroup_operand));
+                let lane = lane.and_then(|lane| literal_bits(&self.module.ir, &function.expressions[lane]));
+                needs.subgroups.name_lane(lane.unwrap_or(0));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The bits of a scalar expression that is a plain value.
+pub fn literal_bits(ir: &naga::Module, expression: &Expression) -> Option<u64> {
+    use naga::Literal;
+    Some(match *expression {
+        Expression::Constant(constant) => literal_bits(ir, &ir.global_expressions[ir.constants[constant].init])?,
+        Expression::ZeroValue(_) => 0,
+        Expression::Literal(Literal::Bool(value)) => value.into(),
+        Expression::Literal(Literal::U16(value)) => value.into(),
+        Expression::Literal(Literal::I16(value)) => (value as u16).into(),
+        Expression::Literal(Literal::U32(value)) => value.into(),
+        Expression::Literal(Literal::I32(value)) => (value as u32).into(),
+        Expression::Literal(Literal::F16(value)) => value.to_bits().into(),
+        Expression::Literal(Literal::F32(value)) => value.to_bits().into(),
+        Expression::Literal(Literal::F64(value)) => value.to_bits(),
+        _ => return None,
+    })
+}

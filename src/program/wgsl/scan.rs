@@ -1,0 +1,114 @@
+//! A pass over WGSL's tokens before naga sees them.
+//!
+//! naga bounds the nesting of brackets, but recurses without a bound on chains of operators, of
+//! `else if` and of declarations. Those are measured here.
+
+use super::place;
+use crate::base::{Context, Result};
+use crate::program::limits;
+use std::borrow::Cow;
+
+/// Words and single other characters, with their offsets, without comments and white space.
+fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_word = |character: char| character == '_' || character.is_alphanumeric();
+    let mut rest = source;
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.trim_start();
+            if rest.starts_with("//") {
+                let ends_line = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+                rest = &rest[rest.find(ends_line)?..];
+            } else if rest.starts_with("/*") {
+                rest = after_block_comment(rest)?;
+            } else {
+                let first = rest.chars().next()?;
+                let length =
+                    if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+                let (offset, token) = (source.len() - rest.len(), &rest[..length]);
+                rest = &rest[length..];
+                return Some((offset, token));
+            }
+        }
+    })
+}
+
+/// Block comments nest.
+fn after_block_comment(text: &str) -> Option<&str> {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 {
+        match text.as_bytes().get(at..at + 2)? {
+            b"/*" => (at, depth) = (at + 2, depth + 1),
+            b"*/" => (at, depth) = (at + 2, depth - 1),
+            _ => at += 1,
+        }
+    }
+    Some(&text[at..])
+}
+
+/// An upper bound on the depth of the tree inside one pair of brackets.
+#[derive(Default)]
+struct Level {
+    /// In the current statement or list item.
+    operators: usize,
+    /// The deepest brackets in that item.
+    inner: usize,
+    /// The deepest of the items before it.
+    earlier: usize,
+}
+
+impl Level {
+    fn depth(&self) -> usize {
+        self.earlier.max(self.operators + self.inner)
+    }
+
+    fn end_item(&mut self) {
+        *self = Self { earlier: self.depth(), ..Self::default() };
+    }
+}
+
+/// Checks the limits, and gives the text to parse, in which every offset is as in `source`.
+pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
+    let mut text = Cow::Borrowed(source);
+    let (mut level, mut outer) = (Level::default(), Vec::new());
+    let (mut declarations, mut previous, mut enabling) = (0, "", false);
+    // A comma between a template's arguments, as in `a + array<f32, 2>()[0]`, ends no expression.
+    let mut templates = 0usize;
+    for (offset, token) in tokens(source) {
+        if previous == "}" && token != "else" {
+            level.end_item();
+        }
+        enabling = token == "enable" || (enabling && token != ";");
+        if token == ";" {
+            templates = 0;
+        }
+        match token {
+            "(" | "[" | "{" => {
+                level.operators += usize::from(token == "[");
+                outer.push(std::mem::take(&mut level));
+            }
+            ")" | "]" | "}" => {
+                let depth = level.depth() + 1;
+                level = outer.pop().unwrap_or_default();
+                level.inner = level.inner.max(depth);
+            }
+            "," if templates > 0 => {}
+            ";" | "," => level.end_item(),
+            "<" if matches!(previous, "array" | "ptr") || templates > 0 => templates += 1,
+            ">" if templates > 0 => templates -= 1,
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "." | "else" => {
+                level.operators += 1
+            }
+            "fn" | "var" | "const" | "override" | "struct" | "alias" if outer.is_empty() => declarations += 1,
+            // naga has the subgroup built-ins without their directive, which it refuses. Enabling
+            // f16 in its place keeps a list well formed, and costs nothing unless the type is used.
+            "subgroups" if enabling => text.to_mut().replace_range(offset..offset + token.len(), "f16      "),
+            _ => {}
+        }
+        previous = token;
+        limits::check("the nesting of brackets", outer.len(), limits::WGSL_NESTING)
+            .and(limits::check("the chain of operators or `else` branches", level.depth(), limits::WGSL_CHAIN))
+            .and(limits::check("the number of declarations", declarations, limits::WGSL_DECLARATIONS))
+            .context(|| format!("in the WGSL at {}", place(source, offset)))?;
+    }
+    Ok(text)
+}

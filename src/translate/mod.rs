@@ -1,0 +1,8 @@
+//! A [`Program`](crate::program::Program)'s kernels in the form that a back end takes. No GPU and no
+//! unsafe code.
+#![forbid(unsafe_code)]
+
+mod push_constants;
+mod vulkan;
+
+pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};

@@ -1,0 +1,39 @@
+//! Turning a uniform buffer of constants into push constants, which cost no buffer and no descriptor.
+
+use crate::program::{Slot, wgsl};
+use naga::valid::ModuleInfo;
+use naga::{AddressSpace, ArraySize, Handle, Module, StructMember, Type, TypeInner};
+
+/// The module with the uniform at `slot` as push constants, if it can be.
+///
+/// naga allows no array there, so each becomes a structure with the same offsets. A constant index
+/// means the same for both. Any other use of an array no longer validates, and the buffer stays.
+pub fn convert(ir: &Module, slot: Slot) -> Option<(Module, ModuleInfo)> {
+    let place = Some(naga::ResourceBinding { group: slot.set, binding: slot.binding });
+    let (handle, variable) = ir.global_variables.iter().find(|(_, variable)| variable.binding == place)?;
+    let mut converted = ir.clone();
+    let ty = without_arrays(&mut converted.types, variable.ty)?;
+    converted.global_variables[handle] =
+        naga::GlobalVariable { space: AddressSpace::Immediate, binding: None, ty, ..variable.clone() };
+    let info = wgsl::validate(&converted).ok()?;
+    Some((converted, info))
+}
+
+fn without_arrays(types: &mut naga::UniqueArena<Type>, ty: Handle<Type>) -> Option<Handle<Type>> {
+    let inner = match types[ty].inner.clone() {
+        TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
+            let ty = without_arrays(types, base)?;
+            let member = |index| StructMember { name: None, ty, binding: None, offset: index * stride };
+            TypeInner::Struct { members: (0..length.get()).map(member).collect(), span: length.get() * stride }
+        }
+        TypeInner::Array { .. } => return None,
+        TypeInner::Struct { mut members, span } => {
+            for member in &mut members {
+                member.ty = without_arrays(types, member.ty)?;
+            }
+            TypeInner::Struct { members, span }
+        }
+        _ => return Some(ty),
+    };
+    Some(types.insert(Type { name: types[ty].name.clone(), inner }, naga::Span::UNDEFINED))
+}

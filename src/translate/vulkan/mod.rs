@@ -1,0 +1,45 @@
+//! SPIR-V for a Vulkan driver, with every binding in descriptor set 0.
+
+mod from_spirv;
+mod from_wgsl;
+
+use crate::base::{Result, threads};
+use crate::program::{Constants, Module, Program, SpecValues};
+
+/// What the code may rely on, and must do.
+#[derive(Clone, Copy, Debug)]
+pub struct VulkanTarget {
+    /// The device's limit, in bytes.
+    pub max_push_constant_size: u32,
+    /// Add WebGPU's index checks and loop bounds to WGSL.
+    pub checked: bool,
+    /// Leave constants that are declared in a uniform buffer there.
+    pub keep_uniform_constants: bool,
+    /// The device has `shaderZeroInitializeWorkgroupMemory`.
+    pub zero_initializes_workgroups: bool,
+}
+
+/// One kernel, ready for `vkCreateShaderModule`.
+#[derive(Clone, Debug)]
+pub struct VulkanCode {
+    /// The module.
+    pub words: Vec<u32>,
+    /// The entry point's name in it.
+    pub symbol: String,
+    /// The number in set 0 of each of the entry point's bindings, counting from 0 without gaps.
+    /// A buffer that became push constants has none.
+    pub bindings: Vec<Option<u32>>,
+    /// Where constants go now. A slot is the entry point's own, not the new number.
+    pub constants: Constants,
+    /// Bytes of push constants that the module declares.
+    pub push_constant_size: u32,
+}
+
+/// The code of one entry point. WGSL has `values` applied; SPIR-V is left for the driver to specialise.
+pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target: &VulkanTarget) -> Result<VulkanCode> {
+    let entry = program.entry_point(entry)?;
+    match &program.modules[entry.module] {
+        Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
+        Module::Wgsl(module) => threads::on_large_stack(|| from_wgsl::translate(module, entry, values, target)),
+    }
+}
