@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod push_constants;
+#[cfg(test)]
+pub(crate) mod tests;
 mod vulkan;
 
 pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};

@@ -20,7 +20,8 @@ use crate::base::Result;
 
 pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, options: &Options, budget: &Budget) -> Result<Loaded> {
     let words = repair::repair(words::from_bytes(bytes)?);
-    let layout_feature = if options.disable_validation { None } else { validate::validate(&words)? };
+    let layout_feature =
+        if options.disable_validation { None } else { validate::validate(&repair::for_validation(&words))? };
     let outline = Outline::new(&words)?;
     let entry_points =
         reflect::entry_points(Code { words: &words, outline: &outline }, symbols, layout_feature, budget)?;

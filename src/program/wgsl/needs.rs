@@ -106,7 +106,12 @@ impl<'a> Survey<'a> {
                 needs.require(&[Capability::CooperativeMatrixKHR, Capability::VulkanMemoryModel]);
             }
             TypeInner::Atomic(held) if held.width == 8 => needs.require(&[Capability::Int64, Capability::Int64Atomics]),
-            TypeInner::Atomic(naga::Scalar::F32) => needs.require(&[Capability::AtomicFloat32AddEXT]),
+            TypeInner::Atomic(naga::Scalar::F32) => {
+                needs.require(&[Capability::AtomicFloat32AddEXT]);
+                needs
+                    .features
+                    .extend(scalar(naga::Scalar::F32).and_then(|it| features::of_atomic(it, false, "Atomics")));
+            }
             _ => {}
         }
         needs.require(ty.scalar().and_then(scalar).map_or(&[], features::capabilities_of_scalar));

@@ -1,6 +1,6 @@
 //! WGSL goes through naga's SPIR-V back end.
 
-use super::{VulkanCode, VulkanTarget};
+use super::{VulkanCode, VulkanTarget, layouts};
 use crate::base::Result;
 use crate::program::{Constants, EntryPoint, SpecValues, WgslModule, wgsl};
 use crate::translate::push_constants;
@@ -65,9 +65,10 @@ pub fn translate(
         code.bindings.push(Some(number));
     }
     let kernel = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry.symbol.clone() };
-    code.words = spv::write_vec(&ir, &info, &options, Some(&kernel)).map_err(|cause| {
+    let words = spv::write_vec(&ir, &info, &options, Some(&kernel)).map_err(|cause| {
         error!(Unimplemented, "`{}` cannot be translated to SPIR-V: {}", entry.name, wgsl::explain(&cause))
     })?;
+    code.words = layouts::keep_only_in_buffers(&words);
     Ok(code)
 }
 

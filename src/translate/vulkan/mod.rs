@@ -2,6 +2,7 @@
 
 mod from_spirv;
 mod from_wgsl;
+mod layouts;
 
 use crate::base::{Result, threads};
 use crate::program::{Constants, Module, Program, SpecValues};

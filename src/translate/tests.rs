@@ -1,0 +1,141 @@
+//! What is generated is loaded again, which validates it and reflects on it.
+
+use super::*;
+use crate::program::spirv::words;
+use crate::program::tests::{access, cases, glsl, load, many_kernels, only_entry, wgsl_container};
+use crate::program::{Constants, EntryPoint, Program, Slot};
+use rspirv::spirv::Op;
+
+const TARGET: VulkanTarget = VulkanTarget {
+    max_push_constant_size: 128,
+    checked: false,
+    keep_uniform_constants: false,
+    zero_initializes_workgroups: false,
+};
+
+pub fn translate(program: &Program, entry: usize, change: impl FnOnce(&mut VulkanTarget)) -> VulkanCode {
+    let mut target = TARGET;
+    change(&mut target);
+    vulkan_code(program, entry, &[].into(), &target).unwrap()
+}
+
+fn reflect(code: &VulkanCode) -> EntryPoint {
+    only_entry(bytemuck::cast_slice(&code.words))
+}
+
+fn count(code: &VulkanCode, op: Op) -> usize {
+    words::instructions(&code.words).filter(|instruction| words::opcode(instruction) == Some(op)).count()
+}
+
+/// The generated code must be the same kernel, and need nothing that was not announced.
+fn assert_faithful(name: &str, program: &Program, entry: usize) {
+    let code = translate(program, entry, |_| ());
+    let (before, after) = (&program.entry_points[entry], reflect(&code));
+    let moved = before.bindings.iter().zip(&code.bindings).map(|(it, new)| (0, new.unwrap(), it.kind, it.writes));
+    let found = after.bindings.iter().map(|it| (it.slot.set, it.slot.binding, it.kind, it.writes));
+    assert_eq!(found.collect::<Vec<_>>(), moved.collect::<Vec<_>>(), "{name}");
+    assert_eq!(
+        (&after.symbol, after.workgroup_size, after.workgroup_memory, after.push_constant_size),
+        (&code.symbol, before.workgroup_size, before.workgroup_memory, code.push_constant_size),
+        "{name}"
+    );
+    assert!(after.features.is_subset(&before.features), "{name}: {:?} in {:?}", after.features, before.features);
+}
+
+#[test]
+fn every_corpus_kernel_keeps_its_interface() {
+    for (name, _, bytes) in cases() {
+        assert_faithful(&name, &load(bytes).unwrap(), 0);
+    }
+}
+
+#[test]
+fn wgsl_needs_only_the_features_that_it_announces() {
+    for (held, body) in [
+        ("u32", "o[0] = dot4U8Packed(o[1], pack4xU8(vec4(o[2]))) + pack2x16float(vec2(f32(o[3])));"),
+        ("u32", "o[0] = subgroupBroadcast(o[1], 1u) + subgroupBallot(subgroupAny(o[2] > 0)).x + quadSwapX(o[3]);"),
+        ("u32", "o[0] = subgroupBroadcastFirst(o[1]) + subgroupShuffleUp(o[1], 1u);"),
+        ("f16", "o[0] = subgroupAdd(o[1]);"),
+        ("f32", "o[0] = quantizeToF16(o[1]);"),
+        ("i64", "o[0] = o[1] / o[2];"),
+        ("atomic<u64>", "atomicMax(&o[0], 1lu);"),
+        ("atomic<f32>", "atomicAdd(&o[0], 1); atomicStore(&o[1], atomicLoad(&o[2]));"),
+    ] {
+        let source = format!(
+            "enable f16; @group(2) @binding(9) var<storage, read_write> o: array<{held}>;
+            @compute @workgroup_size(4) fn main() {{ {body} }}"
+        );
+        assert_faithful(body, &load(source).unwrap(), 0);
+    }
+}
+
+#[test]
+fn sparse_sets_and_aliases_are_renumbered_in_place() {
+    let bytes = glsl(
+        "vulkan1.2",
+        "layout(set = 3, binding = 1) buffer A { float a[]; }; layout(set = 3, binding = 1) buffer Alias { uint b[]; };
+        layout(set = 0, binding = 0) buffer Unused { float u; }; layout(set = 1, binding = 40) buffer C { float c; };
+        void main() { a[b[0]] = c; }",
+    );
+    let code = translate(&load(&bytes).unwrap(), 0, |_| ());
+    assert_eq!((code.words.len() * 4, access(&reflect(&code))), (bytes.len(), "0.0r 0.1rw".into()));
+}
+
+#[test]
+fn a_kernel_does_not_carry_its_neighbours() {
+    let (few, many) = (load(many_kernels(3)).unwrap(), load(many_kernels(300)).unwrap());
+    assert_eq!(translate(&many, 99, |_| ()).words.len(), translate(&few, 2, |_| ()).words.len());
+    assert_faithful("k299", &many, 299);
+
+    let clspv = load(std::fs::read(crate::program::tests::corpus("clspv/two_kernels_a/kernel.spv")).unwrap()).unwrap();
+    assert_faithful("first", &clspv, 0);
+    assert_faithful("second", &clspv, 1);
+}
+
+#[test]
+fn uniform_constants_are_pushed_when_they_can_be() {
+    let pushed = |vectors: u32, value: &str, keep: bool| {
+        let source = format!(
+            "struct Block {{ words: array<vec4u, {vectors}> }} @group(3) @binding(0) var<uniform> c: Block;
+            @group(1) @binding(4) var<storage, read_write> o: array<u32>;
+            fn value() -> u32 {{ return {value}; }} @compute @workgroup_size(1) fn d0() {{ o[0] = value(); }}"
+        );
+        let program = load(wgsl_container(&[&source], &[0])).unwrap();
+        let code = translate(&program, 0, |target| target.keep_uniform_constants = keep);
+        let after = reflect(&code);
+        assert_eq!(after.push_constant_size, code.push_constant_size);
+        (code.bindings, code.constants, code.push_constant_size, after.bindings.len())
+    };
+    let kept = (vec![Some(0), Some(1)], Constants::Uniform(Slot { set: 3, binding: 0 }), 0, 2);
+    assert_eq!(pushed(8, "c.words[7u][2u] + c.words[0].x", false), (vec![Some(0), None], Constants::Push, 128, 1));
+    assert_eq!(pushed(8, "c.words[7].z", true), kept);
+    assert_eq!(pushed(9, "c.words[7].z", false), kept);
+    assert_eq!(pushed(8, "c.words[o[1]].z", false), kept);
+}
+
+#[test]
+fn checks_are_optional_and_defined_results_are_not() {
+    let program = load(
+        "@group(0) @binding(0) var<storage, read_write> o: array<u32>; var<workgroup> tile: array<u32, 8>;
+        @compute @workgroup_size(1) fn main() { for (var i = 0u; i < o[0]; i++) { o[i] = tile[i] / o[1]; } }",
+    )
+    .unwrap();
+    let (plain, checked) = (translate(&program, 0, |_| ()), translate(&program, 0, |target| target.checked = true));
+    assert_eq!((count(&plain, Op::ArrayLength), count(&plain, Op::ExtInst), count(&plain, Op::All)), (0, 0, 0));
+    assert!(count(&checked, Op::ArrayLength) > 0 && count(&checked, Op::All) > 0);
+    assert_eq!((count(&plain, Op::Select), count(&plain, Op::ControlBarrier)), (1, 1));
+
+    let native = translate(&program, 0, |target| target.zero_initializes_workgroups = true);
+    assert_eq!(count(&native, Op::ControlBarrier), 0);
+    assert!(reflect(&native).features.contains("shaderZeroInitializeWorkgroupMemory"));
+}
+
+#[test]
+fn overrides_are_applied_to_wgsl() {
+    let program = load("@id(7) override n: u32; @compute @workgroup_size(n, 2) fn main() {}").unwrap();
+    assert_eq!(
+        reflect(&vulkan_code(&program, 0, &[(7, 24), (8, 1)].into(), &TARGET).unwrap()).workgroup_size,
+        [24, 2, 1]
+    );
+    assert!(vulkan_code(&program, 0, &[].into(), &TARGET).unwrap_err().message().contains("`n`"));
+}
