@@ -23,6 +23,7 @@ impl Binding {
     }
 
     pub(super) fn unsupported(name: &str, slot: Slot, what: &str) -> Error {
-        error!(Unimplemented, "`{name}` at {slot} is {what}; only storage and uniform buffers can be bound")
+        let name = if name.is_empty() { "the resource".into() } else { format!("`{name}`") };
+        error!(Unimplemented, "{name} at {slot} is {what}; only storage and uniform buffers can be bound")
     }
 }

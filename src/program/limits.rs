@@ -22,6 +22,11 @@ pub const WGSL_NESTING: usize = 256;
 pub const WGSL_CHAIN: usize = 8192;
 /// Declarations at the top level of a WGSL module.
 pub const WGSL_DECLARATIONS: usize = 1 << 15;
+/// Tokens in one WGSL function, and outside all functions together. naga takes time that grows
+/// with their square.
+pub const WGSL_TOKENS: usize = 1 << 18;
+/// Members in a type, with those of each member counted wherever it appears. Validators visit them all.
+pub const TYPE_PARTS: usize = 1 << 16;
 /// Levels of structures and arrays in a WGSL type.
 pub const WGSL_TYPE_DEPTH: usize = 255;
 /// Functions, variables and constants, counted once for each entry point that reaches them.

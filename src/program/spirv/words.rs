@@ -34,7 +34,24 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
             "the SPIR-V instruction at word {end} has a length of {claimed}, with {left} words left"
         );
     }
+    check_types(&words)?;
     Ok(words)
+}
+
+/// Forty structures that each hold the last one twice would keep a validator busy for hours.
+fn check_types(words: &[u32]) -> Result<()> {
+    let mut counts = naga::FastHashMap::<u32, usize>::default();
+    for instruction in instructions(words) {
+        let (id, parts) = match (opcode(instruction), instruction) {
+            (Some(Op::TypeStruct), [_, id, members @ ..]) => (id, members),
+            (Some(Op::TypeArray | Op::TypeRuntimeArray), [_, id, element, ..]) => (id, std::slice::from_ref(element)),
+            _ => continue,
+        };
+        let count = parts.iter().map(|part| counts.get(part).unwrap_or(&0) + 1).sum();
+        limits::check("the number of members in one type", count, limits::TYPE_PARTS)?;
+        counts.insert(*id, count);
+    }
+    Ok(())
 }
 
 pub fn version(words: &[u32]) -> (u8, u8) {

@@ -145,3 +145,9 @@ fn the_header_and_lengths_are_checked() {
     let swapped: Vec<u8> = good.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
     assert_eq!(only_entry(swapped).workgroup_size, [5, 1, 1]);
 }
+
+#[test]
+fn types_that_double_at_each_level_are_refused() {
+    let levels: String = (0..60).map(|n| format!("%t{} = OpTypeStruct %t{n} %t{n}\n", n + 1)).collect();
+    assert_refused(load(assemble(&format!("%t0 = OpTypeInt 32 0\n{levels}"))), Code::ResourceExhausted, "members");
+}

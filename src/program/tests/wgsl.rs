@@ -127,7 +127,10 @@ fn what_passes_a_limit_is_refused() {
     assert_refused(load(declarations(40_000, "const c# = c$;", "")), Code::ResourceExhausted, "declarations");
     let nested = declarations(30_000, "struct S# { s: S$ }", "struct S# { s: u32 }");
     assert_refused(load(nested), Code::ResourceExhausted, "nesting of WGSL types");
-    let templates = format!("alias A = {}u32{};", "array<".repeat(100_000), ", 1>".repeat(100_000));
+    let doubling = declarations(20, "struct S# { a: S$, b: S$ }", "struct S# { a: u32 }");
+    assert_refused(load(doubling), Code::ResourceExhausted, "members in one type");
+    assert_refused(load(kernel("", &"o[0] = x;".repeat(40_000))), Code::ResourceExhausted, "tokens in one function");
+    let templates = format!("alias A = {}u32{};", "array<".repeat(40_000), ", 1>".repeat(40_000));
     assert_refused(load(templates), Code::InvalidArgument, "WGSL error");
 }
 

@@ -25,7 +25,7 @@ pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> R
         let parts: Vec<_> = [cause.message()].into_iter().chain(labels).chain(cause.notes()).collect();
         fault(source, cause.labels().next().map(|(span, _)| span), &parts.join("; "))
     })?;
-    needs::check_type_depth(&ir)?;
+    needs::check_types(&ir)?;
     // naga keeps a table of every variable for every function.
     budget.spend((ir.functions.len() + ir.entry_points.len()) * ir.global_variables.len() / 16)?;
     let info = validate(&ir).map_err(|cause| {

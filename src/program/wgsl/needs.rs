@@ -44,12 +44,17 @@ fn parts(ty: &TypeInner) -> Vec<Handle<naga::Type>> {
     }
 }
 
-pub fn check_type_depth(ir: &naga::Module) -> Result<()> {
-    let mut depths = Vec::new();
-    for (_, ty) in ir.types.iter() {
-        depths.push(parts(&ty.inner).iter().map(|part| depths[part.index()] + 1).max().unwrap_or(0));
+pub fn check_types(ir: &naga::Module) -> Result<()> {
+    let (mut depths, mut counts) = (Vec::new(), Vec::new());
+    for parts in ir.types.iter().map(|(_, ty)| parts(&ty.inner)) {
+        let depth = parts.iter().map(|part| depths[part.index()] + 1).max().unwrap_or(0);
+        let count = parts.iter().map(|part| counts[part.index()] + 1).sum();
+        limits::check("the nesting of WGSL types", depth, limits::WGSL_TYPE_DEPTH)?;
+        limits::check("the number of members in one type", count, limits::TYPE_PARTS)?;
+        depths.push(depth);
+        counts.push(count);
     }
-    limits::check("the nesting of WGSL types", depths.into_iter().max().unwrap_or(0), limits::WGSL_TYPE_DEPTH)
+    Ok(())
 }
 
 impl Needs {

@@ -73,7 +73,12 @@ pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
     let (mut declarations, mut previous, mut enabling) = (0, "", false);
     // A comma between a template's arguments, as in `a + array<f32, 2>()[0]`, ends no expression.
     let mut templates = 0usize;
+    let (mut in_function, mut function_tokens, mut other_tokens) = (false, 0, 0);
     for (offset, token) in tokens(source) {
+        if outer.is_empty() && (token == "fn" || previous == "}") {
+            (in_function, function_tokens) = (token == "fn", 0);
+        }
+        *if in_function { &mut function_tokens } else { &mut other_tokens } += 1;
         if previous == "}" && token != "else" {
             level.end_item();
         }
@@ -108,6 +113,8 @@ pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
         limits::check("the nesting of brackets", outer.len(), limits::WGSL_NESTING)
             .and(limits::check("the chain of operators or `else` branches", level.depth(), limits::WGSL_CHAIN))
             .and(limits::check("the number of declarations", declarations, limits::WGSL_DECLARATIONS))
+            .and(limits::check("the number of tokens in one function", function_tokens, limits::WGSL_TOKENS))
+            .and(limits::check("the number of tokens outside functions", other_tokens, limits::WGSL_TOKENS))
             .context(|| format!("in the WGSL at {}", place(source, offset)))?;
     }
     Ok(text)
