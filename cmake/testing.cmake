@@ -1,0 +1,47 @@
+# Functions for ctests/CMakeLists.txt and for each area's own.
+
+option(HALYARD_TEST_VALIDATION "Run tests under the Vulkan validation layer" ON)
+
+# The layer's settings. `levels` are the kinds of message that it prints.
+function(halyard_write_layer_settings path levels)
+  file(CONFIGURE OUTPUT "${path}" CONTENT [[
+khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
+khronos_validation.log_filename = stdout
+khronos_validation.report_flags = @levels@
+]])
+endfunction()
+set(HALYARD_LAYER_SETTINGS "${PROJECT_BINARY_DIR}/ctests/layer/vk_layer_settings.txt")
+halyard_write_layer_settings("${HALYARD_LAYER_SETTINGS}" error,warn,perf)
+
+# halyard_add_test(NAME <name> COMMAND <command>... [ENVIRONMENT <NAME=value>...])
+#
+# The test runs in ctests/, and fails on any message from the validation layer.
+function(halyard_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;ENVIRONMENT")
+  if(HALYARD_TEST_VALIDATION)
+    list(PREPEND arg_ENVIRONMENT
+      VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "VK_LAYER_SETTINGS_PATH=${HALYARD_LAYER_SETTINGS}")
+  endif()
+  add_test(NAME ${arg_NAME} COMMAND ${arg_COMMAND} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
+  set_tests_properties(${arg_NAME} PROPERTIES
+    ENVIRONMENT "${arg_ENVIRONMENT}"
+    FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance Warning)|VUID-|SYNC-HAZARD"
+    TIMEOUT 600)
+endfunction()
+
+# As halyard_add_test, and once more as <name>.forced on the paths that other hardware takes.
+function(halyard_add_device_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;ENVIRONMENT")
+  halyard_add_test(NAME ${arg_NAME} COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT})
+  halyard_add_test(NAME ${arg_NAME}.forced COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
+    HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants)
+endfunction()
+
+# A tool that only tests need does not stop the library's build; its absence is a test that fails.
+function(halyard_add_missing_tool_test tool area)
+  set(text "The ${area} tests need ${tool}, which was not found; scripts/test installs it")
+  message(STATUS "${text}")
+  add_test(NAME ${area}.tools COMMAND "${CMAKE_COMMAND}" -E echo "${text}")
+  set_tests_properties(${area}.tools PROPERTIES WILL_FAIL ON)
+endfunction()

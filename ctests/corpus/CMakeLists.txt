@@ -1,0 +1,24 @@
+# Each case is a test of `halyard run`.
+
+file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  iree/*/case.json iree-nvidia/*/case.json tvm/*/case.json)
+
+foreach(case IN LISTS cases)
+  get_filename_component(folder "${case}" DIRECTORY)
+  string(REPLACE "/" "." name "corpus.${folder}")
+  file(READ "${case}" json)
+  string(JSON note ERROR_VARIABLE must_run GET "${json}" expect_error)
+
+  if(folder STREQUAL "tvm/webgpu_int8_dot")
+    set(refusal "-DMUST_REFUSE=[0-9]+:[0-9]+")
+  elseif(NOT must_run)
+    set(refusal "-DMUST_REFUSE=.")
+  elseif(folder MATCHES "^iree-nvidia/")
+    # Other devices lack 32-wide subgroups or cooperative matrices, and must say which.
+    set(refusal "-DMAY_REFUSE=[Ss]ubgroup|cooperativeMatrix")
+  else()
+    set(refusal "")
+  endif()
+  halyard_add_device_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DHALYARD=${HALYARD_COMMAND}"
+    "-DCASE=corpus/${case}" ${refusal} -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake")
+endforeach()
