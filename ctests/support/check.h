@@ -95,7 +95,7 @@ static inline void check_status(const char* file, int line, const char* source,
 #define EXPECT(condition) \
   check_true(__FILE__, __LINE__, #condition, (condition) ? true : false)
 
-#define EXPECT_EQ(left, right)                                           \
+#define EXPECT_EQ(left, right)                                            \
   check_equal(__FILE__, __LINE__, #left " == " #right, (long long)(left), \
               (long long)(right))
 

@@ -25,8 +25,8 @@ static inline uint64_t iree_align_uint64(uint64_t value, uint64_t alignment) {
 }
 
 // Rounds `value` up.
-static inline iree_host_size_t iree_host_align(
-    iree_host_size_t value, iree_host_size_t alignment) {
+static inline iree_host_size_t iree_host_align(iree_host_size_t value,
+                                               iree_host_size_t alignment) {
   return iree_align_uint64(value, alignment);
 }
 
@@ -34,8 +34,8 @@ static inline bool iree_host_size_is_power_of_two(iree_host_size_t value) {
   return iree_is_power_of_two_uint64(value);
 }
 
-static inline bool iree_host_size_has_alignment(
-    iree_host_size_t value, iree_host_size_t alignment) {
+static inline bool iree_host_size_has_alignment(iree_host_size_t value,
+                                                iree_host_size_t alignment) {
   return (value & (alignment - 1)) == 0;
 }
 

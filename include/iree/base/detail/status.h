@@ -75,8 +75,10 @@
   }
 
 // Frees the status, whatever it is.
-#define IREE_IGNORE_ERROR(status) \
-  { (void)iree_status_ignore(status); }
+#define IREE_IGNORE_ERROR(status)     \
+  {                                   \
+    (void)iree_status_ignore(status); \
+  }
 
 // Prints a failed status and ends the process.
 #define IREE_CHECK_OK(status)                     \
@@ -89,12 +91,14 @@
 
 // Names `family`_BARE for one argument, `family`_MESSAGE for two, and
 // `family`_FORMAT for more.
-#define IREE_DETAIL_FORM(family, ...)                                         \
-  IREE_DETAIL_JOIN(family, IREE_DETAIL_25TH(                                  \
-      __VA_ARGS__, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT,      \
-      _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, \
-      _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, \
-      _MESSAGE, _BARE, ~))
+#define IREE_DETAIL_FORM(family, ...)                                        \
+  IREE_DETAIL_JOIN(                                                          \
+      family,                                                                \
+      IREE_DETAIL_25TH(__VA_ARGS__, _FORMAT, _FORMAT, _FORMAT, _FORMAT,      \
+                       _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, \
+                       _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, \
+                       _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, _FORMAT, \
+                       _MESSAGE, _BARE, ~))
 #define IREE_DETAIL_25TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, \
                          s, t, u, v, w, x, picked, ...)                        \
   picked

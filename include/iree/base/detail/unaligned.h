@@ -41,17 +41,17 @@ typedef double __attribute__((aligned(1), may_alias)) iree_detail_f64_t;
 #define iree_unaligned_load_le(ptr) IREE_DETAIL_UNALIGNED(ptr)
 #define iree_unaligned_store(ptr, value) (IREE_DETAIL_UNALIGNED(ptr) = (value))
 
-#define IREE_DETAIL_UNALIGNED(ptr)           \
-  (*_Generic(*(ptr),                         \
-       int8_t: (iree_detail_u8_t*)(ptr),     \
-       uint8_t: (iree_detail_u8_t*)(ptr),    \
-       int16_t: (iree_detail_u16_t*)(ptr),   \
-       uint16_t: (iree_detail_u16_t*)(ptr),  \
-       int32_t: (iree_detail_u32_t*)(ptr),   \
-       uint32_t: (iree_detail_u32_t*)(ptr),  \
-       int64_t: (iree_detail_u64_t*)(ptr),   \
-       uint64_t: (iree_detail_u64_t*)(ptr),  \
-       float: (iree_detail_f32_t*)(ptr),     \
+#define IREE_DETAIL_UNALIGNED(ptr)          \
+  (*_Generic(*(ptr),                        \
+       int8_t: (iree_detail_u8_t*)(ptr),    \
+       uint8_t: (iree_detail_u8_t*)(ptr),   \
+       int16_t: (iree_detail_u16_t*)(ptr),  \
+       uint16_t: (iree_detail_u16_t*)(ptr), \
+       int32_t: (iree_detail_u32_t*)(ptr),  \
+       uint32_t: (iree_detail_u32_t*)(ptr), \
+       int64_t: (iree_detail_u64_t*)(ptr),  \
+       uint64_t: (iree_detail_u64_t*)(ptr), \
+       float: (iree_detail_f32_t*)(ptr),    \
        double: (iree_detail_f64_t*)(ptr)))
 
 #endif  // HALYARD_IREE_BASE_DETAIL_UNALIGNED_H_
