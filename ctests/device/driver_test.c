@@ -183,11 +183,21 @@ DEVICE_TEST(queries_give_the_devices_limits) {
   REFUSED(IREE_STATUS_NOT_FOUND, "paint", iree_hal_device_query_i64(device, IREE_SV("paint"), IREE_SV("colour"), &value));
 }
 
-DEVICE_TEST(channels_are_unimplemented) {
+DEVICE_TEST(channels_and_collectives_are_unimplemented) {
   iree_hal_channel_t* channel = NULL;
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "",
           iree_hal_channel_create(device, ANY_QUEUE, (iree_hal_channel_params_t){.count = 1}, &channel));
   EXPECT(!channel);
+
+  static const iree_hal_channel_vtable_t vtable;
+  iree_hal_resource_t* hosts_channel = scratch(sizeof *hosts_channel);
+  iree_hal_resource_initialize(&vtable, hosts_channel);
+  iree_hal_collective_op_t sum = {.kind = IREE_HAL_COLLECTIVE_KIND_ALL_REDUCE,
+                                  .reduction = IREE_HAL_COLLECTIVE_REDUCTION_SUM,
+                                  .element_type = IREE_HAL_COLLECTIVE_ELEMENT_TYPE_UINT_32};
+  REFUSED(IREE_STATUS_UNIMPLEMENTED, "",
+          iree_hal_command_buffer_collective(begin(), (iree_hal_channel_t*)hosts_channel, sum, 0,
+                                             whole(new_buffer(NULL, 4)), whole(new_buffer(NULL, 4)), 1));
 }
 
 DEVICE_TEST(work_runs_while_profiling) {

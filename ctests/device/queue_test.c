@@ -148,15 +148,21 @@ DEVICE_TEST(two_devices_wait_on_each_others_semaphores) {
 
 DEVICE_TEST(finished_work_is_reclaimed_with_no_call_from_the_host) {
   iree_hal_semaphore_t* gate = new_semaphore();
-  OK(execute(setting(new_buffer(NULL, 4), 1), NULL));
-  iree_hal_buffer_t* buffer = new_buffer_in(DEVICE_MEMORY, 1 << 22);
-  iree_hal_command_buffer_t* commands = setting(buffer, 1);
+  iree_hal_buffer_t* word = new_buffer(NULL, 4);
+  int idle = live_allocations();
+  iree_hal_buffer_t* temporary = new_buffer_in(DEVICE_MEMORY, 1 << 22);
+  iree_hal_command_buffer_t* commands = begin();
+  OK(fill_words(commands, whole(temporary), 1));
+  barrier(commands);
+  OK(iree_hal_command_buffer_copy_buffer(commands, range(temporary, 1000, 4), whole(word)));
+  OK(iree_hal_command_buffer_end(commands));
   OK(submit(AT(gate, 1), commands, NOTHING));
   release_now(commands);
-  EXPECT(iree_atomic_ref_count_load(&buffer->resource.ref_count) > 1);
+  release_now(temporary);
+  EXPECT(live_allocations() > idle);
   OK(iree_hal_semaphore_signal(gate, 1));
-  EVENTUALLY(iree_atomic_ref_count_load(&buffer->resource.ref_count) == 1);
-  EXPECT_EQ(word_at(buffer, 1000), 1);
+  EVENTUALLY(live_allocations() <= idle);
+  EXPECT_EQ(word_at(word, 0), 1);
 }
 
 DEVICE_TEST(releasing_a_device_fails_the_work_that_still_waits) {
