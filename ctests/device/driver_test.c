@@ -60,7 +60,8 @@ DEVICE_TEST(the_factory_offers_one_driver_named_webgpu) {
   EXPECT_EQ(count, 1);
   EXPECT_TEXT(infos[0].driver_name, "webgpu");
   iree_hal_driver_t* driver = NULL;
-  REFUSED(IREE_STATUS_UNAVAILABLE, "cuda", factory->try_create(factory->self, IREE_SV("cuda"), host_allocator, &driver));
+  REFUSED(IREE_STATUS_UNAVAILABLE, "cuda",
+          factory->try_create(factory->self, IREE_SV("cuda"), host_allocator, &driver));
 
   iree_hal_driver_registry_t* registry = new_registry();
   REFUSED(IREE_STATUS_ALREADY_EXISTS, "", iree_hal_driver_registry_register_factory(registry, factory));
@@ -80,7 +81,8 @@ DEVICE_TEST(every_listed_device_opens_by_id_ordinal_and_path) {
     expect_usable(opened);
     OK(iree_hal_driver_create_device_by_ordinal(driver, i, 0, NULL, host_allocator, &opened));
     expect_usable(opened);
-    OK(iree_hal_driver_create_device_by_path(driver, IREE_SV("webgpu"), infos[i].path, 0, NULL, host_allocator, &opened));
+    OK(iree_hal_driver_create_device_by_path(driver, IREE_SV("webgpu"), infos[i].path, 0, NULL, host_allocator,
+                                             &opened));
     expect_usable(opened);
 
     iree_string_builder_t text;
@@ -95,7 +97,7 @@ DEVICE_TEST(every_listed_device_opens_by_id_ordinal_and_path) {
   iree_allocator_free(host_allocator, infos);
   OK(try_option("device", part, &opened));
   expect_usable(opened);
-  REFUSED(IREE_STATUS_NOT_FOUND, "",
+  REFUSED(IREE_STATUS_OUT_OF_RANGE, "",
           iree_hal_driver_create_device_by_ordinal(driver, count, 0, NULL, host_allocator, &opened));
   OK(iree_hal_driver_create_default_device(driver, host_allocator, &opened));
   release_now(driver);
@@ -179,8 +181,10 @@ DEVICE_TEST(queries_give_the_devices_limits) {
   EXPECT_EQ(query("halyard.feature", "shaderFloat64") & ~1, 0);
 
   int64_t value;
-  REFUSED(IREE_STATUS_NOT_FOUND, "colour", iree_hal_device_query_i64(device, IREE_SV("halyard"), IREE_SV("colour"), &value));
-  REFUSED(IREE_STATUS_NOT_FOUND, "paint", iree_hal_device_query_i64(device, IREE_SV("paint"), IREE_SV("colour"), &value));
+  REFUSED(IREE_STATUS_NOT_FOUND, "colour",
+          iree_hal_device_query_i64(device, IREE_SV("halyard"), IREE_SV("colour"), &value));
+  REFUSED(IREE_STATUS_NOT_FOUND, "paint",
+          iree_hal_device_query_i64(device, IREE_SV("paint"), IREE_SV("colour"), &value));
 }
 
 DEVICE_TEST(channels_and_collectives_are_unimplemented) {

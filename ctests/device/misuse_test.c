@@ -79,7 +79,8 @@ DEVICE_TEST(ranges_past_a_buffer_are_refused) {
       iree_hal_command_buffer_t* commands = begin_with(*mode, 0);
       REFUSED(IREE_STATUS_OUT_OF_RANGE, "", fill_words(commands, outside[i], 1));
       REFUSED(IREE_STATUS_OUT_OF_RANGE, "", iree_hal_command_buffer_update_buffer(commands, step_spv, 0, outside[i]));
-      REFUSED(IREE_STATUS_OUT_OF_RANGE, "", iree_hal_command_buffer_copy_buffer(commands, outside[i], range(other, 0, 20)));
+      REFUSED(IREE_STATUS_OUT_OF_RANGE, "",
+              iree_hal_command_buffer_copy_buffer(commands, outside[i], range(other, 0, 20)));
       REFUSED(IREE_STATUS_OUT_OF_RANGE, "", try_dispatch(*mode, kernel, 1, &outside[i]));
     }
   }
@@ -90,7 +91,8 @@ DEVICE_TEST(a_binding_must_be_bound_long_enough_and_aligned_to_four) {
   iree_hal_buffer_t* buffer = new_buffer(NULL, 64);
   EACH_MODE(mode) {
     REFUSED(IREE_STATUS_FAILED_PRECONDITION, "binding 0", try_dispatch(*mode, kernel, 0, NULL));
-    REFUSED(IREE_STATUS_OUT_OF_RANGE, "12", try_dispatch(*mode, kernel, 1, (iree_hal_buffer_ref_t[]){range(buffer, 0, 8)}));
+    REFUSED(IREE_STATUS_OUT_OF_RANGE, "12",
+            try_dispatch(*mode, kernel, 1, (iree_hal_buffer_ref_t[]){range(buffer, 0, 8)}));
     INVALID(try_dispatch(*mode, kernel, 1, (iree_hal_buffer_ref_t[]){range(buffer, 2, 12)}));
     INVALID(try_dispatch(*mode, kernel, 1, (iree_hal_buffer_ref_t[]){whole(new_subspan(buffer, 1, 12))}));
     OK(try_dispatch(*mode, kernel, 1, (iree_hal_buffer_ref_t[]){range(buffer, 4, 12)}));
@@ -124,7 +126,8 @@ DEVICE_TEST(ordinals_and_constants_outside_the_executable_are_refused) {
   REFUSED(IREE_STATUS_OUT_OF_RANGE, "", iree_hal_command_buffer_dispatch(commands, step.executable, -1, 1, 1, 1));
   REFUSED(IREE_STATUS_OUT_OF_RANGE, "", iree_hal_command_buffer_push_constants(commands, step.layout, 4096, "abcd", 4));
   INVALID(iree_hal_command_buffer_push_constants(commands, step.layout, 0, "abc", 3));
-  REFUSED(IREE_STATUS_OUT_OF_RANGE, "", iree_hal_command_buffer_push_descriptor_set(commands, step.layout, 99, 1, &word));
+  REFUSED(IREE_STATUS_OUT_OF_RANGE, "",
+          iree_hal_command_buffer_push_descriptor_set(commands, step.layout, 99, 1, &word));
 }
 
 DEVICE_TEST(indirect_counts_must_be_aligned_and_inside_their_buffer) {

@@ -29,7 +29,8 @@ static void add_link(chain_t* chain, iree_hal_command_buffer_t* commands, int ki
     case COPY: mirror_copy(commands, chain->memory, source, chain->memory, target, length); break;
     case UPDATE: mirror_update(commands, chain->noise, random_below(seed, 999), chain->memory, target, length); break;
     default:
-      mirror_step(commands, chain->steps[kind - SPIRV], chain->memory, source, target, target, length, random_word(seed));
+      mirror_step(commands, chain->steps[kind - SPIRV], chain->memory, source, target, target, length,
+                  random_word(seed));
   }
 }
 

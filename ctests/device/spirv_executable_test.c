@@ -76,7 +76,8 @@ DEVICE_TEST(broken_containers_are_invalid) {
   for (size_t i = 0; i < COUNT_OF(packers); ++i) {
     blob_t data = packers[i](step_contents());
     for (size_t size = 0; size < data.data_length; size += 1 + size / 8) {
-      REFUSED(IREE_STATUS_INVALID_ARGUMENT, "", try_load_one(FORMAT, iree_make_const_byte_span(data.data, size), layout));
+      REFUSED(IREE_STATUS_INVALID_ARGUMENT, "",
+              try_load_one(FORMAT, iree_make_const_byte_span(data.data, size), layout));
     }
     contents_t misnamed = step_contents();
     misnamed.entries[0].name = "absent";

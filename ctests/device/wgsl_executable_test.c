@@ -17,7 +17,8 @@ static void expect_refused(iree_status_code_t code, const char* part, iree_hal_e
   int before = live_allocations();
   iree_hal_executable_t* executable = (iree_hal_executable_t*)&before;
   REFUSED(code, part,
-          iree_hal_webgpu_executable_create(halyard_device_webgpu_handle(device), &params, host_allocator, &executable));
+          iree_hal_webgpu_executable_create(halyard_device_webgpu_handle(device), &params, host_allocator,
+                                            &executable));
   EXPECT(!executable);
   EXPECT_EQ(live_allocations(), before);
 }
@@ -70,7 +71,8 @@ DEVICE_TEST(the_webgpu_function_takes_only_its_own_format) {
       params_for("vulkan-spirv-fb", pack_spve(one_kernel(BLOB(step_spv))), new_layout("rrw", 2), 1);
   iree_hal_executable_t* executable = NULL;
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "vulkan-spirv-fb",
-          iree_hal_webgpu_executable_create(halyard_device_webgpu_handle(device), &params, host_allocator, &executable));
+          iree_hal_webgpu_executable_create(halyard_device_webgpu_handle(device), &params, host_allocator,
+                                            &executable));
 }
 
 DEVICE_TEST(missing_or_short_data_is_invalid) {
