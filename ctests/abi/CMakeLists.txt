@@ -1,5 +1,5 @@
 set(abi_json "${CMAKE_CURRENT_SOURCE_DIR}/abi.json")
-set(exports "${CMAKE_CURRENT_SOURCE_DIR}/../../exports.txt")
+set(exports "${PROJECT_SOURCE_DIR}/exports.txt")
 
 add_custom_command(
   OUTPUT layout_test.c
@@ -7,27 +7,21 @@ add_custom_command(
           "${abi_json}" layout_test.c
   DEPENDS generate.py "${abi_json}"
   VERBATIM)
-add_executable(abi_layout_test "${CMAKE_CURRENT_BINARY_DIR}/layout_test.c")
-add_executable(abi_headers_test headers_test.cc)
+halyard_add_program(abi_layout_test "${CMAKE_CURRENT_BINARY_DIR}/layout_test.c")
+halyard_add_program(abi_headers_test headers_test.cc)
 
-foreach(program IN ITEMS abi_layout_test abi_headers_test)
-  set_target_properties(${program} PROPERTIES
-    C_STANDARD 11 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF)
-  target_compile_options(${program} PRIVATE -Wall -Wextra -Werror)
-  target_include_directories(${program} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
-  target_link_libraries(${program} PRIVATE halyard::halyard)
-  add_test(NAME ${program} COMMAND ${program})
+foreach(name IN ITEMS layout headers)
+  # Hosts that build with -std=c11 or -std=c++17 see fewer of libc's names.
+  set_target_properties(abi_${name}_test PROPERTIES C_EXTENSIONS OFF CXX_EXTENSIONS OFF)
+  target_include_directories(abi_${name}_test PRIVATE ..)
+  halyard_add_test(NAME abi.${name} COMMAND abi_${name}_test)
 endforeach()
 
 # -B keeps Python from writing bytecode into the source tree.
-add_test(NAME abi_exports
-  COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.py"
+halyard_add_test(NAME abi.exports
+  COMMAND "${Python3_EXECUTABLE}" -B abi/check_exports.py
           $<TARGET_FILE:halyard::halyard> "${exports}" "${abi_json}")
 
-set(test_files)
-foreach(program IN LISTS HALYARD_TEST_PROGRAMS)
-  list(APPEND test_files $<TARGET_FILE:${program}>)
-endforeach()
-add_test(NAME abi_every_export_is_called
-  COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_called.py"
-          "${exports}" ${test_files})
+list(TRANSFORM HALYARD_TEST_PROGRAMS REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE programs)
+halyard_add_test(NAME abi.every_export_is_called
+  COMMAND "${Python3_EXECUTABLE}" -B abi/check_called.py "${exports}" ${programs})

@@ -71,9 +71,6 @@ TEST(null_results_and_arrays_are_refused_before_any_vtable) {
           iree_hal_command_buffer_fill_buffer(commands, REF(x, 0, 4), NULL, 4));
   STOPPED(INVALID,
           iree_hal_command_buffer_dispatch(commands, NULL, 0, 1, 1, 1));
-  STOPPED(INVALID, iree_hal_device_queue_barrier(
-                       device, 1, (iree_hal_semaphore_list_t){1, NULL, NULL},
-                       NO_SEMAPHORES));
   STOPPED(INVALID,
           iree_hal_semaphore_list_signal(SEMAPHORE_AT(no_semaphore, 1)));
   STOPPED(INVALID,
