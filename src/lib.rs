@@ -1,10 +1,23 @@
 //! Halyard loads GPU compute kernels, checks them, and runs them behind IREE's C HAL API.
+//!
+//! Each layer uses only those below it: `ffi` and `api`, then `driver`, `hal`, `translate`,
+//! [`program`] and `base`. Every format becomes the same [`program::Program`], and nothing above
+//! that layer asks which compiler made it.
 
 #[macro_use]
 mod base;
+#[macro_use]
+mod hal;
+
+mod api;
+mod driver;
+mod ffi;
 mod options;
 pub mod program;
-pub mod translate;
+mod translate;
 
+pub use api::{Buffer, Commands, Device, Executable};
 pub use base::{Code, Context, Error, Result};
+pub use driver::adapters::DeviceInfo;
+pub use driver::factory::devices;
 pub use options::{Force, Options};

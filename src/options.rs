@@ -11,6 +11,8 @@ use std::path::PathBuf;
 pub struct Options {
     /// The device's index, or part of its name.
     pub device: Option<String>,
+    /// With no device named, prefer an integrated GPU to a discrete one.
+    pub low_power: bool,
     /// Use the portable back end even on Vulkan.
     pub portable: bool,
     /// The disk cache's folder. Without one nothing is cached.
@@ -41,8 +43,18 @@ pub struct Force {
     pub uniform_constants: bool,
 }
 
-const KEYS: &[&str] =
-    &["device", "portable", "cache_dir", "clspv", "log", "dump_dir", "disable_validation", "checked", "force"];
+const KEYS: &[&str] = &[
+    "device",
+    "low_power",
+    "portable",
+    "cache_dir",
+    "clspv",
+    "log",
+    "dump_dir",
+    "disable_validation",
+    "checked",
+    "force",
+];
 
 impl Options {
     /// The defaults, changed by any `HALYARD_*` variables.
@@ -63,6 +75,7 @@ impl Options {
         let given = Some(value).filter(|value| !value.is_empty());
         match key {
             "device" => self.device = given.map(Into::into),
+            "low_power" => self.low_power = switch(key, value)?,
             "portable" => self.portable = switch(key, value)?,
             "cache_dir" => self.cache_dir = given.map(Into::into),
             "clspv" => self.clspv = given.map(Into::into),

@@ -46,6 +46,7 @@ const POINTER: usize = size_of::<usize>();
 
 impl HostAllocator {
     pub const SYSTEM: Self = Self { this: ptr::null_mut(), ctl: Some(system_control) };
+    pub const NULL: Self = Self { this: ptr::null_mut(), ctl: None };
 
     pub fn is_null(self) -> bool {
         self.ctl.is_none()

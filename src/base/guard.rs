@@ -36,11 +36,9 @@ pub fn quietly<T: Default>(body: impl FnOnce() -> Result<T>) -> T {
     guard_or(T::default(), body)
 }
 
-/// The body of a C function that stores a new reference in `out`, or null on failure.
-///
-/// # Safety
-/// `out` is null or writable.
-pub unsafe fn guard_new<T: Counted>(out: *mut *mut T, body: impl FnOnce() -> Result<Ref<T>>) -> RawStatus {
+/// The body of a C function that stores a new reference in `out`, or null on failure. As with
+/// the pointer macros, `out` must be a C caller's argument.
+pub fn guard_new<T: Counted>(out: *mut *mut T, body: impl FnOnce() -> Result<Ref<T>>) -> RawStatus {
     guard(|| {
         let out = Out::required(optional_out!(out), "the output pointer")?.cleared();
         out.set(body()?.into_raw())
@@ -134,6 +132,17 @@ pub unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str) -> Res
     check_array(pointer, count, name)?;
     // SAFETY: not null, of a possible size, and writable by the contract.
     Ok(unsafe { std::slice::from_raw_parts_mut(pointer, count) })
+}
+
+/// Gives a C caller a list: the count always, and a bare `OUT_OF_RANGE`, which callers use to
+/// measure, if the items do not fit. The pointers must be a C caller's arguments.
+pub fn deliver_list<T: Copy>(items: &[T], capacity: usize, out_items: *mut T, out_count: *mut usize) -> Result<()> {
+    optional_out!(out_count).put(items.len());
+    if capacity < items.len() {
+        return Err(Error::bare(super::Code::OutOfRange));
+    }
+    slice_mut!(out_items, items.len()).copy_from_slice(items);
+    Ok(())
 }
 
 #[cfg(test)]

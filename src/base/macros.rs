@@ -41,8 +41,10 @@ macro_rules! c_enums {
 macro_rules! arg {
     ($pointer:expr) => {{
         let pointer = $pointer;
+        #[allow(unused_unsafe)]
         // SAFETY: the boundary's contract.
-        unsafe { pointer.as_ref() }.ok_or_else(|| $crate::base::guard::null(stringify!($pointer)))?
+        let borrowed = unsafe { pointer.as_ref() };
+        borrowed.ok_or_else(|| $crate::base::guard::null(stringify!($pointer)))?
     }};
 }
 
@@ -50,8 +52,10 @@ macro_rules! arg {
 macro_rules! arg_mut {
     ($pointer:expr) => {{
         let pointer = $pointer;
+        #[allow(unused_unsafe)]
         // SAFETY: the boundary's contract; such values belong to one thread at a time.
-        unsafe { pointer.as_mut() }.ok_or_else(|| $crate::base::guard::null(stringify!($pointer)))?
+        let borrowed = unsafe { pointer.as_mut() };
+        borrowed.ok_or_else(|| $crate::base::guard::null(stringify!($pointer)))?
     }};
 }
 
@@ -105,7 +109,6 @@ macro_rules! slice_mut {
 macro_rules! callback {
     ($function:expr, $($argument:expr),*) => {{
         let function = $function.ok_or_else(|| $crate::base::guard::null(stringify!($function)))?;
-        #[allow(clippy::macro_metavars_in_unsafe)]
         // SAFETY: the host gave this function for these arguments.
         unsafe { function($($argument),*) }
     }};
@@ -115,8 +118,10 @@ macro_rules! callback {
 macro_rules! take {
     ($status:expr) => {{
         let status = $status;
+        #[allow(unused_unsafe)]
         // SAFETY: a status has one owner, and it has just been handed over.
-        unsafe { $crate::base::status::from_raw(status) }
+        let result = unsafe { $crate::base::status::from_raw(status) };
+        result
     }};
 }
 
@@ -127,7 +132,6 @@ macro_rules! slot {
         let function = object.vtable().$slot.ok_or_else(|| {
             error!(Unimplemented, "this object's vtable has no `{}` function", stringify!($slot))
         })?;
-        #[allow(clippy::macro_metavars_in_unsafe)]
         // SAFETY: a live object's vtable holds the functions written for it.
         unsafe { function($crate::base::Counted::as_ptr(object) $(, $argument)*) }
     }};

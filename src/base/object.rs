@@ -9,7 +9,6 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicI32, Ordering, fence};
 
 #[doc(alias = "iree_atomic_ref_count_t")]
-/// cbindgen:no-export
 pub type RefCount = AtomicI32;
 
 macro_rules! kinds {
@@ -25,9 +24,7 @@ kinds! {
     ChannelProvider "a channel provider" CommandBuffer "a command buffer" Device "a device" Driver "a driver"
     Event "an event" Executable "an executable" ExecutableCache "an executable cache" Fence "a fence" File "a file"
     FileHandle "a file handle" PipelineLayout "a pipeline layout" Semaphore "a semaphore"
-    SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Program "a program"
-    Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler" Builtins "a built-in executable"
-    Translation "a translation"
+    SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;

@@ -7,6 +7,7 @@ use std::fmt;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
+/// What every fallible function gives.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// cbindgen:no-export

@@ -1,6 +1,6 @@
 //! Operations on byte strings that IREE's string views offer and the standard library does not.
 
-use super::{Code, Error, Result};
+use super::Result;
 
 /// Trims what C's `isspace` matches.
 pub fn trim(text: &[u8]) -> &[u8] {
@@ -49,22 +49,6 @@ pub fn copy_terminated(text: &[u8], buffer: &mut [u8]) -> bool {
     buffer[..length].copy_from_slice(&text[..length]);
     buffer[length] = 0;
     length == text.len()
-}
-
-/// Ends one of IREE's formatting functions: the length is always reported, and a buffer that is
-/// null or too small gives a bare `OUT_OF_RANGE`, which callers use to measure.
-///
-/// # Safety
-/// `buffer` is null or has `capacity` bytes; `out_length` is null or writable.
-pub unsafe fn deliver(
-    text: &str,
-    capacity: usize,
-    buffer: *mut std::ffi::c_char,
-    out_length: *mut usize,
-) -> Result<()> {
-    optional_out!(out_length).put(text.len());
-    let fits = !buffer.is_null() && copy_terminated(text.as_bytes(), slice_mut!(buffer.cast::<u8>(), capacity));
-    if fits { Ok(()) } else { Err(Error::bare(Code::OutOfRange)) }
 }
 
 /// Fills `bytes` from pairs of hex digits, with one optional space or dash between pairs.

@@ -25,7 +25,11 @@ fn spawn<'scope, T: Send + 'scope>(
         ON_LARGE_STACK.set(true);
         catch(work)
     });
-    spawned.map_err(|cause| error!(ResourceExhausted, "cannot start a thread: {cause}"))
+    spawned.map_err(cannot_start)
+}
+
+pub fn cannot_start(cause: std::io::Error) -> super::Error {
+    error!(ResourceExhausted, "cannot start a thread: {cause}")
 }
 
 fn join<T>(thread: thread::ScopedJoinHandle<Result<T>>) -> Result<T> {

@@ -61,17 +61,10 @@ impl StringView {
 
 #[doc(alias = "iree_string_view_list_t")]
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[allow(dead_code, reason = "only hosts use it")]
 pub struct StringViewList {
     count: HostSize,
     values: *const StringView,
-}
-
-impl StringViewList {
-    pub fn views(&self) -> Result<&[StringView]> {
-        let Self { count, values } = *self;
-        Ok(slice!(values, count))
-    }
 }
 
 /// Borrowed, writable bytes.

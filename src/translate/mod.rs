@@ -7,4 +7,4 @@ mod push_constants;
 pub(crate) mod tests;
 mod vulkan;
 
-pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};
+pub use vulkan::{VulkanTarget, vulkan_code};

@@ -1,0 +1,123 @@
+//! The safe Rust API: a device, its buffers, and commands that are run to completion.
+
+use crate::Options;
+use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, threads};
+use crate::driver::command_list::Grid;
+use crate::driver::device::Opened;
+use crate::driver::executable::Loaded;
+use crate::driver::{Gpu, Recorder, adapters};
+use crate::hal::enums::{BUFFER_USAGE_DISPATCH, BUFFER_USAGE_TRANSFER, MEMORY_TYPE_DEVICE_LOCAL};
+use crate::hal::{self, BufferParams, WHOLE_BUFFER, transfer};
+use crate::program::{Program, Slot};
+use std::sync::Arc;
+
+/// An open device. Clones share it.
+#[derive(Clone)]
+pub struct Device(Ref<hal::Device>);
+
+/// Memory on a device. Clones share it.
+#[derive(Clone)]
+pub struct Buffer {
+    buffer: Ref<hal::Buffer>,
+    device: Device,
+}
+
+/// A program, compiled for a device.
+#[derive(Clone)]
+pub struct Executable(Ref<hal::executable::Executable>);
+
+/// Commands being recorded.
+pub struct Commands {
+    recorder: Recorder,
+    device: Device,
+}
+
+impl Device {
+    /// Opens the device that the options name, or else the most capable.
+    pub fn open(options: &Options) -> Result<Self> {
+        Opened::create(Gpu::open(options.clone())?, crate::driver::factory::NAME.as_bytes(), HostAllocator::SYSTEM)
+            .map(Self)
+    }
+
+    /// The place in [`devices`](crate::devices) of the one that `open` would choose.
+    pub fn default_index(options: &Options) -> Result<usize> {
+        threads::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
+    }
+
+    fn opened(&self) -> &Opened {
+        Opened::of(&self.0).expect("`open` makes Halyard's own device")
+    }
+
+    /// Its back end, limits and features, one to a line.
+    pub fn describe(&self) -> String {
+        self.opened().gpu().describe()
+    }
+
+    /// A buffer with unspecified contents.
+    pub fn buffer(&self, bytes: usize) -> Result<Buffer> {
+        let params = BufferParams::new(MEMORY_TYPE_DEVICE_LOCAL, BUFFER_USAGE_TRANSFER | BUFFER_USAGE_DISPATCH);
+        Ok(Buffer { buffer: self.0.allocator()?.allocate(params, bytes)?, device: self.clone() })
+    }
+
+    /// Compiles every entry point.
+    pub fn executable(&self, program: Arc<Program>) -> Result<Executable> {
+        Loaded::compile(self.opened().gpu(), program, &[], &[], HostAllocator::SYSTEM).map(Executable)
+    }
+
+    /// Starts recording.
+    pub fn commands(&self) -> Result<Commands> {
+        Ok(Commands { recorder: Recorder::new(self.opened().gpu().clone(), false), device: self.clone() })
+    }
+}
+
+impl Buffer {
+    /// Its size in bytes.
+    pub fn len(&self) -> usize {
+        self.buffer.byte_length
+    }
+
+    /// Whether it has no bytes.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Uploads bytes, and returns when they are there.
+    pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
+        transfer::upload(&self.device.0, bytes, &self.buffer, offset, Timeout::INFINITE)
+    }
+
+    /// Downloads bytes.
+    pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        transfer::download(&self.device.0, &self.buffer, offset, bytes, Timeout::INFINITE)
+    }
+}
+
+impl Commands {
+    /// Runs an entry point over a grid of workgroups.
+    pub fn dispatch(
+        &mut self,
+        executable: &Executable,
+        entry: usize,
+        bindings: &[(Slot, &Buffer)],
+        constants: &[u32],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let pipeline = Loaded::of(&executable.0)?.pipeline(entry as i64)?;
+        let bound = bindings
+            .iter()
+            .map(|(slot, buffer)| Ok((*slot, self.recorder.bind(&buffer.buffer, 0, WHOLE_BUFFER)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let find = |slot| bound.iter().find(|(given, _)| *given == slot).map(|(_, bound)| bound);
+        self.recorder.dispatch(pipeline, find, bytemuck::cast_slice(constants), Grid::Counts(groups))
+    }
+
+    /// Makes later commands wait for earlier ones.
+    pub fn barrier(&mut self) {
+        self.recorder.barrier();
+    }
+
+    /// Runs the commands, and returns when they are done.
+    pub fn run(self) -> Result<()> {
+        self.device.opened().queue().run(self.recorder.finish())
+    }
+}

@@ -1,0 +1,221 @@
+//! The device's allocator: which memory a request gets.
+
+use super::Queue;
+use super::backend::MemoryClass;
+use super::buffer::DeviceBuffer;
+use super::memory::{self, Region};
+use crate::base::guard::{deliver_list, guard, guard_new, quietly};
+use crate::base::{HostAllocator, Object, RawStatus, Ref, Result};
+use crate::hal::Buffer;
+use crate::hal::allocator::*;
+use crate::hal::buffer::{BufferRelease, EVERY_USAGE};
+use crate::hal::enums::*;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+pub struct DeviceAllocator {
+    pub queue: Arc<Queue>,
+    pub statistics: Mutex<Statistics>,
+}
+
+const MAPPED: u32 = MEMORY_TYPE_HOST_VISIBLE | MEMORY_TYPE_HOST_COHERENT | MEMORY_TYPE_HOST_CACHED;
+
+impl DeviceAllocator {
+    pub fn create(queue: Arc<Queue>, host: HostAllocator) -> Result<Ref<Allocator>> {
+        Allocator::create(&VTABLE, host, Self { queue, statistics: Mutex::default() })
+    }
+
+    /// For an allocator that is known to be ours.
+    pub fn of(allocator: &Allocator) -> &Self {
+        // SAFETY: the vtable is this type's.
+        unsafe { allocator.body(&VTABLE) }.expect("a device buffer holds the allocator that made it")
+    }
+
+    fn is_unified(&self) -> bool {
+        self.queue.gpu.properties().unified_memory && !self.queue.gpu.options.force.staging
+    }
+
+    /// The host reads a discrete GPU's own memory a hundred times slower than it copies from it. So
+    /// such a buffer is mapped through staging, unless it must be coherent, and then it is the host's.
+    fn place(&self, params: BufferParams) -> (MemoryClass, BufferParams) {
+        let has = |flags: u32| params.r#type & flags == flags;
+        let wants_host = has(MEMORY_TYPE_HOST_LOCAL) && !has(MEMORY_TYPE_DEVICE_LOCAL);
+        let optional = params.usage & BUFFER_USAGE_MAPPING_OPTIONAL != 0;
+        let needs_coherence =
+            has(MEMORY_TYPE_HOST_COHERENT) || (params.usage & BUFFER_USAGE_MAPPING_PERSISTENT != 0 && !optional);
+        let (class, added) = match () {
+            () if self.is_unified() => {
+                (MemoryClass::Device, MAPPED | if wants_host { 0 } else { MEMORY_TYPE_DEVICE_LOCAL })
+            }
+            () if wants_host || needs_coherence => (MemoryClass::Host, MAPPED),
+            () => (MemoryClass::Device, MEMORY_TYPE_DEVICE_LOCAL),
+        };
+        let r#type = params.r#type & !MEMORY_TYPE_OPTIMAL | MEMORY_TYPE_DEVICE_VISIBLE | added;
+        let usage = if added & MAPPED == MAPPED {
+            params.usage | BUFFER_USAGE_MAPPING | BUFFER_USAGE_MAPPING_PERSISTENT
+        } else {
+            params.usage & !BUFFER_USAGE_MAPPING_PERSISTENT
+        };
+        // Host transfers to any buffer should work, as they do where all memory is mapped.
+        (class, BufferParams { r#type, usage: usage | BUFFER_USAGE_TRANSFER, ..params })
+    }
+
+    /// Importing gives host memory, which is not what a discrete GPU's weights should be in.
+    fn can_import(&self, params: BufferParams) -> bool {
+        let wants_device = params.r#type & MEMORY_TYPE_DEVICE_LOCAL == MEMORY_TYPE_DEVICE_LOCAL;
+        self.queue.gpu.properties().import_alignment.is_some() && (self.is_unified() || !wants_device)
+    }
+
+    fn import(&self, params: BufferParams, external: ExternalBuffer) -> Result<Region> {
+        let (gpu, memory) = (&self.queue.gpu, external.pointer.cast::<u8>());
+        ensure!(
+            external.kind == EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION,
+            Unavailable,
+            "only host memory can be imported, not external buffer type {}",
+            external.kind
+        );
+        let page = gpu.properties().import_alignment.filter(|_| self.can_import(params));
+        let page = page.ok_or_else(|| error!(Unavailable, "this device cannot use host memory for such a buffer"))?;
+        ensure!(!slice!(memory, external.size).is_empty(), Unavailable, "an empty range cannot be imported");
+        let alignment = gpu.properties().storage_alignment.max(16);
+        ensure!(
+            memory.addr().is_multiple_of(alignment),
+            Unavailable,
+            "the memory at {memory:p} is not aligned to {alignment} bytes"
+        );
+        // Drivers import whole pages. Those that hold the range's ends are mapped, like the rest.
+        let lead = memory.addr() % page;
+        let block =
+            gpu.backend.import_block(memory.wrapping_sub(lead), (lead + external.size).next_multiple_of(page))?;
+        Ok(Region::imported(block, lead, external.size))
+    }
+}
+
+static VTABLE: AllocatorVtable = AllocatorVtable {
+    destroy: Some(Object::<Allocator, DeviceAllocator>::destroy),
+    host_allocator: Some(host_allocator),
+    trim: Some(trim),
+    query_statistics: Some(query_statistics),
+    query_memory_heaps: Some(query_memory_heaps),
+    query_buffer_compatibility: Some(query_buffer_compatibility),
+    allocate_buffer: Some(allocate_buffer),
+    deallocate_buffer: Some(destroy_buffer),
+    import_buffer: Some(import_buffer),
+    export_buffer: Some(export_buffer),
+};
+
+unsafe extern "C" fn host_allocator(allocator: *const Allocator) -> HostAllocator {
+    quietly(|| Ok(this!(allocator, DeviceAllocator).allocator))
+}
+
+unsafe extern "C" fn trim(allocator: *mut Allocator) -> RawStatus {
+    guard(|| {
+        this!(allocator, DeviceAllocator).body.queue.gpu.pool.trim();
+        Ok(())
+    })
+}
+
+unsafe extern "C" fn query_statistics(allocator: *mut Allocator, out: *mut Statistics) {
+    quietly(|| out!(out).set(*this!(allocator, DeviceAllocator).body.statistics.lock()))
+}
+
+unsafe extern "C" fn query_memory_heaps(
+    allocator: *mut Allocator,
+    capacity: usize,
+    heaps: *mut MemoryHeap,
+    out_count: *mut usize,
+) -> RawStatus {
+    guard(|| {
+        let this = &this!(allocator, DeviceAllocator).body;
+        let heap = |r#type, usage| {
+            let (_, params) = this.place(BufferParams::new(r#type, usage));
+            let max_allocation_size = this.queue.gpu.properties().max_allocation_size;
+            MemoryHeap {
+                r#type: params.r#type,
+                allowed_usage: params.usage,
+                max_allocation_size,
+                min_alignment: memory::ALIGNMENT,
+            }
+        };
+        deliver_list(
+            &[heap(MEMORY_TYPE_DEVICE_LOCAL, EVERY_USAGE), heap(MEMORY_TYPE_HOST_LOCAL, EVERY_USAGE)],
+            capacity,
+            heaps,
+            out_count,
+        )
+    })
+}
+
+unsafe extern "C" fn query_buffer_compatibility(
+    allocator: *mut Allocator,
+    params: *mut BufferParams,
+    size: *mut usize,
+) -> Compatibility {
+    quietly(|| {
+        let (this, params) = (&this!(allocator, DeviceAllocator).body, arg_mut!(params));
+        if *arg!(size) > this.queue.gpu.properties().max_allocation_size || params.min_alignment > memory::ALIGNMENT {
+            return Ok(BUFFER_COMPATIBILITY_NONE);
+        }
+        let asked = std::mem::replace(params, this.place(*params).1);
+        let when = |condition, compatibility| if condition { compatibility } else { 0 };
+        let both_ways = MEMORY_TYPE_DEVICE_LOCAL | MEMORY_TYPE_HOST_VISIBLE;
+        Ok(BUFFER_COMPATIBILITY_ALLOCATABLE
+            | params.queue_compatibility()
+            | when(this.can_import(asked), BUFFER_COMPATIBILITY_IMPORTABLE)
+            | when(params.r#type & MAPPED == MAPPED, BUFFER_COMPATIBILITY_EXPORTABLE)
+            | when(asked.r#type & both_ways == both_ways && !this.is_unified(), BUFFER_COMPATIBILITY_LOW_PERFORMANCE))
+    })
+}
+
+unsafe extern "C" fn allocate_buffer(
+    allocator: *mut Allocator,
+    params: *const BufferParams,
+    size: usize,
+    out: *mut *mut Buffer,
+) -> RawStatus {
+    guard_new(out, || {
+        let this = this!(allocator, DeviceAllocator);
+        let (class, params) = this.body.place(*arg!(params));
+        let (wanted, limit) = (params.min_alignment, memory::ALIGNMENT);
+        ensure!(wanted <= limit, InvalidArgument, "an alignment of {wanted} bytes is over the limit of {limit}");
+        DeviceBuffer::create(&this.header, params, this.body.queue.gpu.allocate(class, size)?, None)
+    })
+}
+
+unsafe extern "C" fn import_buffer(
+    allocator: *mut Allocator,
+    params: *const BufferParams,
+    external: *mut ExternalBuffer,
+    release: BufferRelease,
+    out: *mut *mut Buffer,
+) -> RawStatus {
+    guard_new(out, || {
+        let (this, params) = (this!(allocator, DeviceAllocator), *arg!(params));
+        let region = this.body.import(params, *arg!(external))?;
+        let (_, params) = this.body.place(BufferParams { r#type: params.r#type | MAPPED, ..params });
+        DeviceBuffer::create(&this.header, params, region, Some(release))
+    })
+}
+
+unsafe extern "C" fn export_buffer(
+    _: *mut Allocator,
+    buffer: *mut Buffer,
+    kind: ExternalBufferType,
+    flags: ExternalBufferFlags,
+    out: *mut ExternalBuffer,
+) -> RawStatus {
+    guard(|| {
+        let buffer = handle!(buffer);
+        ensure!(
+            kind == EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION,
+            Unavailable,
+            "buffers are only exported as host memory, not as external buffer type {kind}"
+        );
+        ensure!(
+            buffer.memory_type & MAPPED == MAPPED,
+            Unavailable,
+            "the buffer is not in memory that the host can reach"
+        );
+        out!(out).set(export_mapped(buffer, kind, flags)?)
+    })
+}

@@ -1,0 +1,53 @@
+//! Recorded work, in the few forms that every back end can run. It owns all that it refers to.
+
+use super::backend::Native;
+use super::memory::Region;
+use super::pipeline::Pipeline;
+use crate::base::Ref;
+use crate::hal::Buffer;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Default)]
+pub struct CommandList {
+    pub commands: Vec<Command>,
+    /// What the dispatches bind and push, kept apart so that a dispatch allocates nothing.
+    pub bindings: Vec<Region>,
+    pub constants: Vec<u8>,
+    /// Memory that kernels reach by address.
+    pub addressed: Vec<Region>,
+    /// Whether it may write memory that the host has mapped.
+    pub writes_mapped_memory: bool,
+    pub reusable: bool,
+    /// The back end's form of a reusable list.
+    pub lowered: OnceLock<Native>,
+    /// A region keeps its memory, but a host's allocator would hand a released buffer out again.
+    pub buffers: Vec<Ref<Buffer>>,
+}
+
+pub enum Command {
+    /// What follows waits for what came before. The back end works out which accesses are involved.
+    Barrier,
+    /// The region is aligned to 4 bytes.
+    Fill(Region, u32),
+    Copy {
+        source: Region,
+        target: Region,
+    },
+    Dispatch(Dispatch),
+}
+
+pub struct Dispatch {
+    pub pipeline: Arc<Pipeline>,
+    /// In the order of the pipeline's bindings.
+    pub bindings: Range<usize>,
+    pub constants: Range<usize>,
+    pub grid: Grid,
+}
+
+#[derive(Clone)]
+pub enum Grid {
+    Counts([u32; 3]),
+    /// Three 32-bit counts, read when the dispatch runs.
+    Indirect(Region),
+}

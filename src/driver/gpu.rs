@@ -1,0 +1,95 @@
+//! An open device, without a queue: what a `WGPUDevice` stands for.
+
+use super::builtins::Builtins;
+use super::memory::Pool;
+use super::{Backend, Properties, adapters};
+use crate::Options;
+use crate::base::{Result, threads, trace};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
+
+pub struct Gpu {
+    /// Its `WGPUDevice`. A number that is never reused and never dereferenced, so a stale or foreign
+    /// handle is refused.
+    pub handle: usize,
+    pub options: Options,
+    pub(super) builtins: Builtins,
+    pub(super) pool: Arc<Pool>,
+    pub backend: Box<dyn Backend>,
+}
+
+static OPEN: Mutex<BTreeMap<usize, Weak<Gpu>>> = Mutex::new(BTreeMap::new());
+
+impl Gpu {
+    pub fn open(options: Options) -> Result<Arc<Self>> {
+        /// Odd, so no handle is a real pointer.
+        static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(0x4A1_0001);
+        let _span = trace::span(|| "open device".into());
+        let backend = threads::on_large_stack(|| {
+            let mut found = adapters::enumerate()?;
+            found.swap_remove(adapters::choose(&found, &options)?).open(&options)
+        })?;
+        log!(Info, "opened {} through {}", backend.properties().name, backend.properties().backend);
+        let handle = NEXT_HANDLE.fetch_add(2, Ordering::Relaxed);
+        let gpu = Arc::new(Self { handle, options, builtins: Builtins::default(), pool: Arc::default(), backend });
+        OPEN.lock().insert(handle, Arc::downgrade(&gpu));
+        Ok(gpu)
+    }
+
+    pub fn from_handle(handle: usize) -> Result<Arc<Self>> {
+        ensure!(handle != 0, InvalidArgument, "the WGPUDevice is NULL");
+        let gpu = OPEN.lock().get(&handle).and_then(Weak::upgrade);
+        gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create"))
+    }
+
+    pub fn properties(&self) -> &Properties {
+        self.backend.properties()
+    }
+
+    /// The answer to `iree_hal_device_query_i64`.
+    pub fn query(&self, category: &str, key: &str) -> Option<i64> {
+        let properties = self.properties();
+        Some(match (category, key) {
+            ("hal.executable.format", _) => super::executable::can_load(self, key).into(),
+            ("hal.device" | "hal.dispatch", "concurrency") => 1,
+            ("halyard.feature", _) => properties.features.contains(key).into(),
+            ("halyard", _) => self.facts().into_iter().find(|fact| fact.0 == key)?.1 as i64,
+            _ => return None,
+        })
+    }
+
+    fn facts(&self) -> [(&'static str, u64); 14] {
+        let properties = self.properties();
+        [
+            ("portable", properties.portable.into()),
+            ("software", properties.software.into()),
+            ("subgroup_size", properties.subgroup_size.into()),
+            ("min_subgroup_size", (*properties.subgroup_sizes.start()).into()),
+            ("max_subgroup_size", (*properties.subgroup_sizes.end()).into()),
+            ("max_workgroup_count_x", properties.max_workgroup_count[0].into()),
+            ("max_workgroup_count_y", properties.max_workgroup_count[1].into()),
+            ("max_workgroup_count_z", properties.max_workgroup_count[2].into()),
+            ("max_workgroup_invocations", properties.max_invocations.into()),
+            ("max_workgroup_memory", properties.max_workgroup_memory),
+            ("max_push_constant_size", properties.max_push_constant_size.into()),
+            ("max_allocation_size", properties.max_allocation_size as u64),
+            ("max_binding_size", properties.max_storage_size as u64),
+            ("binding_alignment", properties.storage_alignment as u64),
+        ]
+    }
+
+    pub fn describe(&self) -> String {
+        let Properties { name, backend, features, .. } = self.properties();
+        let facts: String = self.facts().iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+        let features: Vec<_> = features.iter().map(String::as_str).collect();
+        format!("name: {name}\nback end: {backend}\n{facts}features: {}\n", features.join(" "))
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        OPEN.lock().remove(&self.handle);
+    }
+}

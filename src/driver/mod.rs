@@ -1,0 +1,35 @@
+//! Halyard's device.
+//!
+//! Commands are checked and simplified by a [`Recorder`] into one plain list, which a [`Backend`]
+//! lowers when the [`Queue`] finds its waits met. Semaphores live on the host; the back end only
+//! counts finished submissions. Everything that a back end is given has been checked already.
+
+pub mod adapters;
+mod allocator;
+mod backend;
+pub mod buffer;
+mod builtins;
+pub mod command_buffer;
+pub mod command_list;
+pub mod device;
+mod device_queue;
+pub mod dispatch;
+pub mod executable;
+pub mod factory;
+mod file;
+mod gpu;
+pub mod layout;
+mod memory;
+mod pipeline;
+pub mod player;
+mod queue;
+mod recorder;
+mod timeline;
+mod vulkan;
+mod waiting;
+mod worker;
+
+pub use backend::{Backend, Properties};
+pub use gpu::Gpu;
+pub use queue::Queue;
+pub use recorder::Recorder;

@@ -1,0 +1,231 @@
+//! What a physical device offers for compute. All of it is turned on.
+
+use crate::base::Result;
+use crate::driver::Properties;
+use ash::{ext, khr, vk};
+use std::collections::BTreeSet;
+use std::ffi::CStr;
+
+const OPTIONAL_EXTENSIONS: [&CStr; 14] = [
+    khr::push_descriptor::NAME,
+    khr::cooperative_matrix::NAME,
+    khr::shader_clock::NAME,
+    khr::workgroup_memory_explicit_layout::NAME,
+    khr::shader_subgroup_uniform_control_flow::NAME,
+    ext::external_memory_host::NAME,
+    ext::shader_atomic_float::NAME,
+    ext::shader_atomic_float2::NAME,
+    ext::shader_image_atomic_int64::NAME,
+    // Part of Vulkan 1.3.
+    ext::subgroup_size_control::NAME,
+    khr::maintenance4::NAME,
+    khr::shader_integer_dot_product::NAME,
+    khr::shader_non_semantic_info::NAME,
+    khr::zero_initialize_workgroup_memory::NAME,
+];
+
+#[derive(Default)]
+pub struct Capabilities {
+    pub family: u32,
+    pub extensions: Vec<&'static CStr>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    is_1_3: bool,
+    general: vk::PhysicalDeviceProperties,
+    limits_1_1: vk::PhysicalDeviceVulkan11Properties<'static>,
+    limits_1_2: vk::PhysicalDeviceVulkan12Properties<'static>,
+    subgroup_limits: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    buffer_limits: vk::PhysicalDeviceMaintenance4Properties<'static>,
+    push_limits: vk::PhysicalDevicePushDescriptorPropertiesKHR<'static>,
+    import_limits: vk::PhysicalDeviceExternalMemoryHostPropertiesEXT<'static>,
+    core: vk::PhysicalDeviceFeatures,
+    core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
+    core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
+    subgroup_control: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
+    maintenance4: vk::PhysicalDeviceMaintenance4Features<'static>,
+    dot_product: vk::PhysicalDeviceShaderIntegerDotProductFeatures<'static>,
+    zeroing: vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'static>,
+    matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
+    clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
+    explicit_layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
+    uniform_flow: vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'static>,
+    float_atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    float_atomics2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
+    image_atomics: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
+}
+
+/// Links each structure whose extension the device has onto a chain, afresh.
+macro_rules! chain {
+    ($this:ident, $chain:expr, $($field:ident $(if $extension:expr)?),*) => {{
+        let (mut chain, extensions, is_1_3) = ($chain, &$this.extensions, $this.is_1_3);
+        let has = |name: &CStr| extensions.contains(&name) || (is_1_3 && OPTIONAL_EXTENSIONS[9..].contains(&name));
+        $(if true $(&& has($extension))? {
+            $this.$field.p_next = std::ptr::null_mut();
+            chain = chain.push_next(&mut $this.$field);
+        })*
+        chain
+    }};
+}
+
+impl Capabilities {
+    pub fn query(adapter: &wgpu_hal::vulkan::Adapter) -> Result<Box<Self>> {
+        let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
+        let offered = adapter.physical_device_capabilities();
+        let version = offered.properties().api_version.min(adapter.shared_instance().instance_api_version());
+        let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+        ensure!(
+            version >= vk::API_VERSION_1_2,
+            Unavailable,
+            "the device has Vulkan {major}.{minor}, and 1.2 is needed; update its driver"
+        );
+        let mut this = Box::new(Self { is_1_3: version >= vk::API_VERSION_1_3, ..Self::default() });
+        this.extensions = OPTIONAL_EXTENSIONS.into_iter().filter(|name| offered.supports_extension(name)).collect();
+
+        // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
+        unsafe {
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
+            this.family = family.ok_or_else(|| error!(Unavailable, "the device has no compute queue"))? as u32;
+            this.memory = instance.get_physical_device_memory_properties(physical);
+
+            let mut properties = chain!(this, vk::PhysicalDeviceProperties2::default(), limits_1_1, limits_1_2,
+                subgroup_limits if ext::subgroup_size_control::NAME,
+                buffer_limits if khr::maintenance4::NAME,
+                push_limits if khr::push_descriptor::NAME,
+                import_limits if ext::external_memory_host::NAME
+            );
+            instance.get_physical_device_properties2(physical, &mut properties);
+            this.general = properties.properties;
+
+            let mut features = this.feature_chain();
+            instance.get_physical_device_features2(physical, &mut features);
+            this.core = features.features;
+        }
+        // These are for debuggers and protected video, and can slow everything else.
+        this.core_1_1.protected_memory = vk::FALSE;
+        this.core_1_2.buffer_device_address_capture_replay = vk::FALSE;
+        this.core_1_2.buffer_device_address_multi_device = vk::FALSE;
+        Ok(this)
+    }
+
+    pub fn feature_chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
+        chain!(self, vk::PhysicalDeviceFeatures2::default().features(self.core), core_1_1, core_1_2,
+            subgroup_control if ext::subgroup_size_control::NAME,
+            maintenance4 if khr::maintenance4::NAME,
+            dot_product if khr::shader_integer_dot_product::NAME,
+            zeroing if khr::zero_initialize_workgroup_memory::NAME,
+            matrices if khr::cooperative_matrix::NAME,
+            clock if khr::shader_clock::NAME,
+            explicit_layout if khr::workgroup_memory_explicit_layout::NAME,
+            uniform_flow if khr::shader_subgroup_uniform_control_flow::NAME,
+            float_atomics if ext::shader_atomic_float::NAME,
+            float_atomics2 if ext::shader_atomic_float2::NAME,
+            image_atomics if ext::shader_image_atomic_int64::NAME
+        )
+    }
+
+    pub fn max_push_descriptors(&self) -> usize {
+        self.push_limits.max_push_descriptors as usize
+    }
+
+    fn feature_names(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        macro_rules! offered {
+            ($($group:ident: $($member:ident)*;)*) => {
+                $($(if self.$group.$member == vk::TRUE {
+                    names.insert(camel_case(stringify!($member)));
+                })*)*
+            };
+        }
+        offered! {
+            core: robust_buffer_access shader_float64 shader_int16 shader_int64 shader_image_gather_extended
+                shader_storage_image_extended_formats shader_storage_image_read_without_format
+                shader_storage_image_write_without_format image_cube_array shader_resource_min_lod;
+            core_1_1: storage_buffer16_bit_access uniform_and_storage_buffer16_bit_access storage_push_constant16
+                variable_pointers variable_pointers_storage_buffer;
+            core_1_2: storage_buffer8_bit_access uniform_and_storage_buffer8_bit_access storage_push_constant8
+                shader_buffer_int64_atomics shader_shared_int64_atomics shader_float16 shader_int8 scalar_block_layout
+                uniform_buffer_standard_layout shader_subgroup_extended_types buffer_device_address vulkan_memory_model
+                vulkan_memory_model_device_scope vulkan_memory_model_availability_visibility_chains
+                subgroup_broadcast_dynamic_id runtime_descriptor_array;
+            limits_1_2: shader_denorm_preserve_float16 shader_denorm_preserve_float32 shader_denorm_preserve_float64
+                shader_denorm_flush_to_zero_float16 shader_denorm_flush_to_zero_float32 shader_denorm_flush_to_zero_float64
+                shader_signed_zero_inf_nan_preserve_float16 shader_signed_zero_inf_nan_preserve_float32
+                shader_signed_zero_inf_nan_preserve_float64 shader_rounding_mode_rte_float16 shader_rounding_mode_rte_float32
+                shader_rounding_mode_rte_float64 shader_rounding_mode_rtz_float16 shader_rounding_mode_rtz_float32
+                shader_rounding_mode_rtz_float64;
+            subgroup_control: subgroup_size_control compute_full_subgroups;
+            maintenance4: maintenance4;
+            dot_product: shader_integer_dot_product;
+            zeroing: shader_zero_initialize_workgroup_memory;
+            matrices: cooperative_matrix;
+            clock: shader_subgroup_clock shader_device_clock;
+            explicit_layout: workgroup_memory_explicit_layout workgroup_memory_explicit_layout8_bit_access
+                workgroup_memory_explicit_layout16_bit_access;
+            uniform_flow: shader_subgroup_uniform_control_flow;
+            float_atomics: shader_buffer_float32_atomics shader_buffer_float32_atomic_add shader_buffer_float64_atomics
+                shader_buffer_float64_atomic_add shader_shared_float32_atomics shader_shared_float32_atomic_add
+                shader_shared_float64_atomics shader_shared_float64_atomic_add;
+            float_atomics2: shader_buffer_float16_atomics shader_buffer_float16_atomic_add shader_buffer_float16_atomic_min_max
+                shader_buffer_float32_atomic_min_max shader_buffer_float64_atomic_min_max shader_shared_float32_atomic_min_max;
+            image_atomics: shader_image_int64_atomics;
+        }
+        let operations = ["Basic", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad"];
+        let supported = self.limits_1_1.subgroup_supported_operations.as_raw();
+        names.extend((0..8).filter(|bit| supported >> bit & 1 != 0).map(|bit| format!("subgroup{}", operations[bit])));
+        names.extend((4..=if self.is_1_3 { 6 } else { 5 }).map(|minor| format!("spirv1.{minor}")));
+        if self.is_1_3 || self.extensions.contains(&khr::shader_non_semantic_info::NAME) {
+            names.insert("SPV_KHR_non_semantic_info".into());
+        }
+        names
+    }
+
+    pub fn properties(&self, name: &str) -> Properties {
+        let (limits, subgroups, size) = (&self.general.limits, &self.subgroup_limits, self.limits_1_1.subgroup_size);
+        let can_choose = self.subgroup_control.subgroup_size_control == vk::TRUE
+            && subgroups.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
+        let largest_heap = self.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).max().unwrap_or(0);
+        let sizes = [self.limits_1_1.max_memory_allocation_size, self.buffer_limits.max_buffer_size, largest_heap];
+        let max_allocation_size = sizes.into_iter().filter(|&size| size > 0).min().unwrap_or(0) as usize;
+        Properties {
+            name: name.into(),
+            backend: "raw Vulkan",
+            portable: false,
+            software: self.general.device_type == vk::PhysicalDeviceType::CPU,
+            unified_memory: self
+                .memory
+                .memory_types_as_slice()
+                .iter()
+                .any(|kind| kind.property_flags.contains(super::memory::UNIFIED)),
+            features: self.feature_names(),
+            subgroup_size: size,
+            subgroup_sizes: if can_choose {
+                subgroups.min_subgroup_size..=subgroups.max_subgroup_size
+            } else {
+                size..=size
+            },
+            max_workgroup_count: limits.max_compute_work_group_count,
+            max_workgroup_size: limits.max_compute_work_group_size,
+            max_invocations: limits.max_compute_work_group_invocations,
+            max_workgroup_memory: limits.max_compute_shared_memory_size.into(),
+            max_push_constant_size: limits.max_push_constants_size,
+            max_storage_bindings: limits.max_per_stage_descriptor_storage_buffers as usize,
+            max_uniform_bindings: limits.max_per_stage_descriptor_uniform_buffers as usize,
+            max_allocation_size: max_allocation_size / 256 * 256,
+            max_storage_size: limits.max_storage_buffer_range as usize,
+            max_uniform_size: limits.max_uniform_buffer_range as usize,
+            storage_alignment: limits.min_storage_buffer_offset_alignment as usize,
+            uniform_alignment: limits.min_uniform_buffer_offset_alignment as usize,
+            copy_alignment: 1,
+            has_fill: true,
+            import_alignment: Some(self.import_limits.min_imported_host_pointer_alignment as usize)
+                .filter(|&alignment| alignment > 0),
+        }
+    }
+}
+
+/// Vulkan's spelling of a member that ash has in snake case.
+fn camel_case(snake: &str) -> String {
+    let capitalize =
+        |word: &str| if word.starts_with("rt") { word.to_uppercase() } else { word[..1].to_uppercase() + &word[1..] };
+    snake.split('_').enumerate().map(|(index, word)| if index == 0 { word.into() } else { capitalize(word) }).collect()
+}

@@ -1,0 +1,190 @@
+//! The Vulkan back end: raw Vulkan on a device that wgpu-hal finds and owns. Only that gives
+//! reusable command buffers, push descriptors, specialisation and required subgroup sizes.
+
+mod capabilities;
+mod encoder;
+mod hazards;
+mod memory;
+mod pipeline;
+mod submission;
+
+use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Properties};
+use super::command_list::CommandList;
+use crate::Options;
+use crate::base::{Error, Result};
+use ash::{ext, khr, vk};
+use capabilities::Capabilities;
+use parking_lot::Mutex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+use submission::Submitter;
+
+pub struct Vulkan {
+    submitter: Mutex<Submitter>,
+    properties: Properties,
+    options: Options,
+    shared: Arc<Shared>,
+}
+
+/// The device, which each of its objects keeps alive.
+struct Shared {
+    device: ash::Device,
+    push_descriptors: khr::push_descriptor::Device,
+    host_memory: ext::external_memory_host::Device,
+    memory_types: vk::PhysicalDeviceMemoryProperties,
+    /// Zero without the extension.
+    max_push_descriptors: usize,
+    family: u32,
+    /// Counts finished submissions.
+    timeline: vk::Semaphore,
+    submitted: AtomicU64,
+    /// The latest value seen on the timeline.
+    completed: AtomicU64,
+    /// A lost device may go on answering some calls, so the first report is kept.
+    lost: std::sync::OnceLock<Error>,
+    _owner: wgpu_hal::OpenDevice<wgpu_hal::api::Vulkan>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // SAFETY: every submission held this value until it was retired.
+        unsafe { self.device.destroy_semaphore(self.timeline, None) }
+    }
+}
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
+        match result {
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => error!(ResourceExhausted, "the device is out of memory"),
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_TOO_MANY_OBJECTS => {
+                error!(ResourceExhausted, "the Vulkan driver reports {result:?}")
+            }
+            vk::Result::ERROR_DEVICE_LOST => error!(Unavailable, "the device is lost; release it and open another"),
+            _ => error!(Internal, "the Vulkan driver reports {result:?}"),
+        }
+    }
+}
+
+impl Shared {
+    /// Passes on a result from the queue or the timeline, and remembers a loss.
+    fn watch<T>(&self, result: ash::prelude::VkResult<T>) -> Result<T> {
+        if matches!(result, Err(vk::Result::ERROR_DEVICE_LOST)) {
+            self.lost.get_or_init(|| vk::Result::ERROR_DEVICE_LOST.into());
+        }
+        Ok(result?)
+    }
+
+    fn check_not_lost(&self) -> Result<()> {
+        self.lost.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Vulkan {
+    pub fn open(exposed: &wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
+        let (adapter, name) = (&exposed.adapter, &exposed.info.name);
+        let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
+        let mut capabilities = Capabilities::query(adapter)?;
+        let family = capabilities.family;
+        let mut extensions = adapter.required_device_extensions(wgpu_types::Features::empty());
+        extensions.extend(&capabilities.extensions);
+        extensions.sort();
+        extensions.dedup();
+        let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let properties = capabilities.properties(name);
+        let (memory_types, max_push_descriptors) = (capabilities.memory, capabilities.max_push_descriptors());
+        let mut features = capabilities.feature_chain();
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names)
+            .push_next(&mut features);
+        let mut counting = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+
+        // SAFETY: the device is made from this adapter with only what it offers, and wgpu-hal is
+        // told the same extensions and queue.
+        let shared = unsafe {
+            let device = instance.create_device(physical, &info, None)?;
+            let hints = wgpu_types::MemoryHints::default();
+            let owner = adapter.device_from_raw(
+                device.clone(),
+                None,
+                &extensions,
+                Default::default(),
+                &exposed.capabilities.limits,
+                &hints,
+                family,
+                0,
+            );
+            let owner = owner.map_err(|cause| error!(Unavailable, "cannot open {name}: {cause}"))?;
+            Arc::new(Shared {
+                push_descriptors: khr::push_descriptor::Device::new(instance, &device),
+                host_memory: ext::external_memory_host::Device::new(instance, &device),
+                memory_types,
+                max_push_descriptors: if options.force.descriptor_sets { 0 } else { max_push_descriptors },
+                family,
+                timeline: device
+                    .create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counting), None)?,
+                submitted: 0.into(),
+                completed: 0.into(),
+                lost: Default::default(),
+                device,
+                _owner: owner,
+            })
+        };
+        let submitter = Submitter::new(shared.clone(), shared._owner.device.raw_queue()).into();
+        Ok(Self { submitter, properties, options: options.clone(), shared })
+    }
+}
+
+impl Backend for Vulkan {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block> {
+        memory::create(self, size, class)
+    }
+
+    fn import_block(&self, memory: *mut u8, size: usize) -> Result<Block> {
+        memory::import(self, memory, size)
+    }
+
+    fn compile(&self, request: &CompileRequest) -> Result<Compiled> {
+        pipeline::compile(self, request)
+    }
+
+    fn submit(&self, list: &CommandList) -> Result<()> {
+        self.shared.check_not_lost()?;
+        self.submitter.lock().submit(list)
+    }
+
+    fn submitted(&self) -> u64 {
+        self.shared.submitted.load(Ordering::Acquire)
+    }
+
+    fn completed(&self) -> Result<u64> {
+        let shared = &self.shared;
+        shared.check_not_lost()?;
+        // SAFETY: the semaphore is this device's.
+        match shared.watch(unsafe { shared.device.get_semaphore_counter_value(shared.timeline) }) {
+            // Some drivers answer with the largest value once the device is lost.
+            Ok(u64::MAX) => shared.watch(Err(vk::Result::ERROR_DEVICE_LOST)),
+            Ok(value) => Ok(shared.completed.fetch_max(value, Ordering::AcqRel).max(value)),
+            // Anything short of a loss says nothing about the work, which may still be running.
+            Err(_) => shared.check_not_lost().map(|()| shared.completed.load(Ordering::Acquire)),
+        }
+    }
+
+    fn wait(&self, serial: u64, timeout: Duration) {
+        let (semaphores, values) = ([self.shared.timeline], [serial]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore is this device's. The caller learns the outcome from `completed`.
+        drop(self.shared.watch(
+            match unsafe { self.shared.device.wait_semaphores(&info, timeout.as_nanos() as u64) } {
+                Err(vk::Result::TIMEOUT) => Ok(()),
+                other => other,
+            },
+        ));
+    }
+}

@@ -1,0 +1,131 @@
+//! Compute pipelines. Every binding is in one descriptor set, so that all can be pushed.
+
+use super::{Shared, Vulkan};
+use crate::base::Result;
+use crate::driver::backend::{CompileRequest, Compiled};
+use crate::program::{BindingKind, Module};
+use crate::translate::{self, VulkanTarget};
+use ash::vk;
+use std::ffi::CString;
+use std::sync::Arc;
+
+pub struct Pipeline {
+    shared: Arc<Shared>,
+    pub raw: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    pub set_layout: vk::DescriptorSetLayout,
+    /// In the order of a dispatch's bindings.
+    pub descriptors: Vec<(u32, vk::DescriptorType)>,
+    pub pushes_descriptors: bool,
+}
+
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        // SAFETY: no submission uses a pipeline that is dropped. Null handles are allowed.
+        unsafe {
+            self.shared.device.destroy_pipeline(self.raw, None);
+            self.shared.device.destroy_pipeline_layout(self.layout, None);
+            self.shared.device.destroy_descriptor_set_layout(self.set_layout, None);
+        }
+    }
+}
+
+pub fn compile(vulkan: &Vulkan, request: &CompileRequest) -> Result<Compiled> {
+    let entry = &request.program.entry_points[request.entry];
+    let target = VulkanTarget {
+        max_push_constant_size: vulkan.properties.max_push_constant_size,
+        checked: vulkan.options.checked,
+        keep_uniform_constants: vulkan.options.force.uniform_constants,
+        zero_initializes_workgroups: vulkan.properties.features.contains("shaderZeroInitializeWorkgroupMemory"),
+    };
+    let code = translate::vulkan_code(request.program, request.entry, request.values, &target)?;
+    let descriptor_type = |kind| match kind {
+        BindingKind::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
+        BindingKind::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
+    };
+    let descriptors = code
+        .bindings
+        .iter()
+        .zip(&entry.bindings)
+        .filter_map(|(number, binding)| Some(((*number)?, descriptor_type(binding.kind))));
+    let mut pipeline =
+        Pipeline::with_layout(&vulkan.shared, descriptors.collect(), code.push_constant_size.next_multiple_of(4))?;
+
+    // WGSL's overrides are already in its translation.
+    let is_spirv = matches!(request.program.modules[entry.module], Module::Spirv(_));
+    let (mut constants, mut data) = (Vec::new(), Vec::new());
+    for constant in entry.specializations.iter().filter(|_| is_spirv) {
+        if let Some(value) = request.values.get(&constant.id) {
+            constants.push(vk::SpecializationMapEntry {
+                constant_id: constant.id,
+                offset: data.len() as u32,
+                size: constant.scalar.bytes.into(),
+            });
+            data.extend(value.to_le_bytes());
+        }
+    }
+    let specialization = vk::SpecializationInfo::default().map_entries(&constants).data(&data);
+    let symbol = CString::new(code.symbol.as_str())
+        .map_err(|_| error!(InvalidArgument, "the entry point's name holds a NUL"))?;
+    let mut stage = vk::PipelineShaderStageCreateInfo::default()
+        .stage(vk::ShaderStageFlags::COMPUTE)
+        .name(&symbol)
+        .specialization_info(&specialization);
+    let mut subgroups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+    if let Some(size) = request.subgroup_size {
+        subgroups.required_subgroup_size = size;
+        stage = stage.push_next(&mut subgroups);
+    }
+
+    let device = &vulkan.shared.device;
+    // SAFETY: the code has been validated, needs only features that the device has, and fits the
+    // layout, which was made from it.
+    pipeline.raw = unsafe {
+        let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code.words), None)?;
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(module)).layout(pipeline.layout);
+        let created = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+        device.destroy_shader_module(module, None);
+        created.map_err(|(_, result)| result)?[0]
+    };
+    Ok(Compiled { native: Box::new(pipeline), constants: code.constants, push_constant_size: code.push_constant_size })
+}
+
+impl Pipeline {
+    fn with_layout(
+        shared: &Arc<Shared>,
+        descriptors: Vec<(u32, vk::DescriptorType)>,
+        push_constant_size: u32,
+    ) -> Result<Self> {
+        let stages = vk::ShaderStageFlags::COMPUTE;
+        let binding = |&(number, kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(stages)
+        };
+        let bindings: Vec<_> = descriptors.iter().map(binding).collect();
+        let pushes_descriptors = (1..=shared.max_push_descriptors).contains(&descriptors.len());
+        let flags = if pushes_descriptors {
+            vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR
+        } else {
+            Default::default()
+        };
+        let range = [vk::PushConstantRange { stage_flags: stages, offset: 0, size: push_constant_size }];
+        // SAFETY: the counts and sizes have been checked against the device's limits.
+        unsafe {
+            let set_layout = shared.device.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().flags(flags).bindings(&bindings),
+                None,
+            )?;
+            let (raw, layout) = Default::default();
+            let mut this = Self { shared: shared.clone(), raw, layout, set_layout, descriptors, pushes_descriptors };
+            let sets = [set_layout];
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&sets)
+                .push_constant_ranges(&range[..usize::from(push_constant_size > 0)]);
+            this.layout = shared.device.create_pipeline_layout(&info, None)?;
+            Ok(this)
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! IREE's HAL enumerations. C sees each name behind `IREE_HAL_`.
+
+c_enums! {
+    iree_hal_access_scope_bits_t: u32 {
+        ACCESS_SCOPE_INDIRECT_COMMAND_READ = 1,
+        ACCESS_SCOPE_CONSTANT_READ = 2,
+        ACCESS_SCOPE_DISPATCH_READ = 4,
+        ACCESS_SCOPE_DISPATCH_WRITE = 8,
+        ACCESS_SCOPE_TRANSFER_READ = 0x10,
+        ACCESS_SCOPE_TRANSFER_WRITE = 0x20,
+        ACCESS_SCOPE_HOST_READ = 0x40,
+        ACCESS_SCOPE_HOST_WRITE = 0x80,
+        ACCESS_SCOPE_MEMORY_READ = 0x100,
+        ACCESS_SCOPE_MEMORY_WRITE = 0x200,
+    }
+    iree_hal_allocator_pool_bits_t: u32 {
+        ALLOCATOR_POOL_DEFAULT = 0,
+    }
+    iree_hal_buffer_compatibility_bits_t: u32 {
+        BUFFER_COMPATIBILITY_NONE = 0,
+        BUFFER_COMPATIBILITY_ALLOCATABLE = 1,
+        BUFFER_COMPATIBILITY_IMPORTABLE = 2,
+        BUFFER_COMPATIBILITY_EXPORTABLE = 4,
+        BUFFER_COMPATIBILITY_QUEUE_TRANSFER = 0x400,
+        BUFFER_COMPATIBILITY_QUEUE_DISPATCH = 0x800,
+        BUFFER_COMPATIBILITY_LOW_PERFORMANCE = 0x100000,
+    }
+    iree_hal_buffer_overlap_e as iree_hal_buffer_overlap_t: u32 {
+        BUFFER_OVERLAP_DISJOINT = 0,
+        BUFFER_OVERLAP_PARTIAL = 1,
+        BUFFER_OVERLAP_COMPLETE = 2,
+    }
+    iree_hal_buffer_usage_bits_t: u32 {
+        BUFFER_USAGE_NONE = 0,
+        BUFFER_USAGE_TRANSFER_SOURCE = 1,
+        BUFFER_USAGE_TRANSFER_TARGET = 2,
+        BUFFER_USAGE_TRANSFER = 3,
+        BUFFER_USAGE_DISPATCH_INDIRECT_PARAMS = 0x100,
+        BUFFER_USAGE_DISPATCH_UNIFORM_READ = 0x200,
+        BUFFER_USAGE_DISPATCH_STORAGE_READ = 0x400,
+        BUFFER_USAGE_DISPATCH_STORAGE_WRITE = 0x800,
+        BUFFER_USAGE_DISPATCH_STORAGE = 0xc00,
+        BUFFER_USAGE_DISPATCH_IMAGE_READ = 0x1000,
+        BUFFER_USAGE_DISPATCH_IMAGE_WRITE = 0x2000,
+        BUFFER_USAGE_DISPATCH_IMAGE = 0x3000,
+        BUFFER_USAGE_DISPATCH = 0x3f00,
+        BUFFER_USAGE_SHARING_EXPORT = 0x10000,
+        BUFFER_USAGE_SHARING_REPLICATE = 0x20000,
+        BUFFER_USAGE_SHARING_CONCURRENT = 0x40000,
+        BUFFER_USAGE_SHARING_IMMUTABLE = 0x80000,
+        BUFFER_USAGE_MAPPING_SCOPED = 0x1000000,
+        BUFFER_USAGE_MAPPING_PERSISTENT = 0x2000000,
+        BUFFER_USAGE_MAPPING_OPTIONAL = 0x4000000,
+        BUFFER_USAGE_MAPPING_ACCESS_RANDOM = 0x8000000,
+        BUFFER_USAGE_MAPPING_ACCESS_SEQUENTIAL_WRITE = 0x10000000,
+        BUFFER_USAGE_MAPPING = 0x9000000,
+        BUFFER_USAGE_DEFAULT = 0xc03,
+    }
+    iree_hal_channel_flag_bits_t: u32 {
+        CHANNEL_FLAG_NONE = 0,
+    }
+    iree_hal_collective_element_type_e: u8 {
+        COLLECTIVE_ELEMENT_TYPE_SINT_8 = 0,
+        COLLECTIVE_ELEMENT_TYPE_UINT_8 = 1,
+        COLLECTIVE_ELEMENT_TYPE_SINT_16 = 2,
+        COLLECTIVE_ELEMENT_TYPE_UINT_16 = 3,
+        COLLECTIVE_ELEMENT_TYPE_SINT_32 = 4,
+        COLLECTIVE_ELEMENT_TYPE_UINT_32 = 5,
+        COLLECTIVE_ELEMENT_TYPE_SINT_64 = 6,
+        COLLECTIVE_ELEMENT_TYPE_UINT_64 = 7,
+        COLLECTIVE_ELEMENT_TYPE_FLOAT_16 = 8,
+        COLLECTIVE_ELEMENT_TYPE_FLOAT_32 = 9,
+        COLLECTIVE_ELEMENT_TYPE_FLOAT_64 = 10,
+        COLLECTIVE_ELEMENT_TYPE_BFLOAT_16 = 11,
+        COLLECTIVE_ELEMENT_TYPE_MAX_VALUE = 11,
+    }
+    iree_hal_collective_kind_e: u8 {
+        COLLECTIVE_KIND_ALL_GATHER = 0,
+        COLLECTIVE_KIND_ALL_REDUCE = 1,
+        COLLECTIVE_KIND_ALL_TO_ALL = 2,
+        COLLECTIVE_KIND_BROADCAST = 3,
+        COLLECTIVE_KIND_REDUCE = 4,
+        COLLECTIVE_KIND_REDUCE_SCATTER = 5,
+        COLLECTIVE_KIND_SEND = 6,
+        COLLECTIVE_KIND_RECV = 7,
+        COLLECTIVE_KIND_SEND_RECV = 8,
+        COLLECTIVE_KIND_MAX_VALUE = 8,
+    }
+    iree_hal_collective_reduction_e: u8 {
+        COLLECTIVE_REDUCTION_NONE = 0,
+        COLLECTIVE_REDUCTION_SUM = 1,
+        COLLECTIVE_REDUCTION_PRODUCT = 2,
+        COLLECTIVE_REDUCTION_MINIMUM = 3,
+        COLLECTIVE_REDUCTION_MAXIMUM = 4,
+        COLLECTIVE_REDUCTION_AVERAGE = 5,
+        COLLECTIVE_REDUCTION_MAX_VALUE = 5,
+    }
+    iree_hal_command_buffer_mode_bits_t: u32 {
+        COMMAND_BUFFER_MODE_ONE_SHOT = 1,
+        COMMAND_BUFFER_MODE_ALLOW_INLINE_EXECUTION = 0x10,
+        COMMAND_BUFFER_MODE_UNVALIDATED = 0x20,
+    }
+    iree_hal_command_category_bits_t: u32 {
+        COMMAND_CATEGORY_TRANSFER = 1,
+        COMMAND_CATEGORY_DISPATCH = 2,
+        COMMAND_CATEGORY_ANY = 3,
+    }
+    iree_hal_descriptor_flag_bits_t: u32 {
+        DESCRIPTOR_FLAG_NONE = 0,
+        DESCRIPTOR_FLAG_READ_ONLY = 1,
+    }
+    iree_hal_descriptor_set_layout_flag_bits_t: u32 {
+        DESCRIPTOR_SET_LAYOUT_FLAG_NONE = 0,
+        DESCRIPTOR_SET_LAYOUT_FLAG_INDIRECT = 1,
+    }
+    iree_hal_descriptor_type_e as iree_hal_descriptor_type_t: u32 {
+        DESCRIPTOR_TYPE_UNIFORM_BUFFER = 6,
+        DESCRIPTOR_TYPE_STORAGE_BUFFER = 7,
+    }
+    iree_hal_device_feature_bits_t: u32 {
+        DEVICE_FEATURE_NONE = 0,
+        DEVICE_FEATURE_SUPPORTS_DEBUGGING = 1,
+        DEVICE_FEATURE_SUPPORTS_COVERAGE = 2,
+        DEVICE_FEATURE_SUPPORTS_PROFILING = 4,
+    }
+    iree_hal_device_profiling_mode_bits_t: u32 {
+        DEVICE_PROFILING_MODE_NONE = 0,
+        DEVICE_PROFILING_MODE_QUEUE_OPERATIONS = 1,
+        DEVICE_PROFILING_MODE_DISPATCH_COUNTERS = 2,
+        DEVICE_PROFILING_MODE_EXECUTABLE_COUNTERS = 4,
+    }
+    iree_hal_element_types_t: u32 {
+        ELEMENT_TYPE_NONE = 0,
+        ELEMENT_TYPE_OPAQUE_8 = 8,
+        ELEMENT_TYPE_OPAQUE_16 = 0x10,
+        ELEMENT_TYPE_OPAQUE_32 = 0x20,
+        ELEMENT_TYPE_OPAQUE_64 = 0x40,
+        ELEMENT_TYPE_BOOL_8 = 0x13000008,
+        ELEMENT_TYPE_INT_4 = 0x10000004,
+        ELEMENT_TYPE_SINT_4 = 0x11000004,
+        ELEMENT_TYPE_UINT_4 = 0x12000004,
+        ELEMENT_TYPE_INT_8 = 0x10000008,
+        ELEMENT_TYPE_SINT_8 = 0x11000008,
+        ELEMENT_TYPE_UINT_8 = 0x12000008,
+        ELEMENT_TYPE_INT_16 = 0x10000010,
+        ELEMENT_TYPE_SINT_16 = 0x11000010,
+        ELEMENT_TYPE_UINT_16 = 0x12000010,
+        ELEMENT_TYPE_INT_32 = 0x10000020,
+        ELEMENT_TYPE_SINT_32 = 0x11000020,
+        ELEMENT_TYPE_UINT_32 = 0x12000020,
+        ELEMENT_TYPE_INT_64 = 0x10000040,
+        ELEMENT_TYPE_SINT_64 = 0x11000040,
+        ELEMENT_TYPE_UINT_64 = 0x12000040,
+        ELEMENT_TYPE_FLOAT_16 = 0x21000010,
+        ELEMENT_TYPE_FLOAT_32 = 0x21000020,
+        ELEMENT_TYPE_FLOAT_64 = 0x21000040,
+        ELEMENT_TYPE_BFLOAT_16 = 0x22000010,
+        ELEMENT_TYPE_COMPLEX_FLOAT_64 = 0x23000040,
+        ELEMENT_TYPE_COMPLEX_FLOAT_128 = 0x23000080,
+    }
+    iree_hal_encoding_types_t: u32 {
+        ENCODING_TYPE_OPAQUE = 0,
+        ENCODING_TYPE_DENSE_ROW_MAJOR = 1,
+    }
+    iree_hal_executable_caching_mode_bits_t: u32 {
+        EXECUTABLE_CACHING_MODE_ALIAS_PROVIDED_DATA = 1,
+        EXECUTABLE_CACHING_MODE_ALLOW_PERSISTENT_CACHING = 2,
+        EXECUTABLE_CACHING_MODE_ALLOW_OPTIMIZATION = 4,
+        EXECUTABLE_CACHING_MODE_ENABLE_DEBUGGING = 8,
+        EXECUTABLE_CACHING_MODE_ENABLE_COVERAGE = 0x10,
+        EXECUTABLE_CACHING_MODE_ENABLE_PROFILING = 0x20,
+        EXECUTABLE_CACHING_MODE_DISABLE_VERIFICATION = 0x40,
+    }
+    iree_hal_execution_barrier_flag_bits_t: u32 {
+        EXECUTION_BARRIER_FLAG_NONE = 0,
+    }
+    iree_hal_execution_stage_bits_t: u32 {
+        EXECUTION_STAGE_COMMAND_ISSUE = 1,
+        EXECUTION_STAGE_COMMAND_PROCESS = 2,
+        EXECUTION_STAGE_DISPATCH = 4,
+        EXECUTION_STAGE_TRANSFER = 8,
+        EXECUTION_STAGE_COMMAND_RETIRE = 0x10,
+        EXECUTION_STAGE_HOST = 0x20,
+    }
+    iree_hal_external_buffer_flag_bits_t: u32 {
+        EXTERNAL_BUFFER_FLAG_NONE = 0,
+    }
+    iree_hal_external_buffer_type_e as iree_hal_external_buffer_type_t: u32 {
+        EXTERNAL_BUFFER_TYPE_NONE = 0,
+        EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION = 1,
+        EXTERNAL_BUFFER_TYPE_DEVICE_ALLOCATION = 2,
+        EXTERNAL_BUFFER_TYPE_OPAQUE_FD = 3,
+        EXTERNAL_BUFFER_TYPE_OPAQUE_WIN32 = 4,
+    }
+    iree_hal_external_file_flag_bits_t: u32 {
+        EXTERNAL_FILE_FLAG_NONE = 0,
+    }
+    iree_hal_file_mode_bits_t: u32 {
+        FILE_MODE_OPEN = 1,
+    }
+    iree_hal_mapping_mode_bits_t: u32 {
+        MAPPING_MODE_SCOPED = 1,
+        MAPPING_MODE_PERSISTENT = 2,
+    }
+    iree_hal_memory_access_bits_t: u16 {
+        MEMORY_ACCESS_NONE = 0,
+        MEMORY_ACCESS_READ = 1,
+        MEMORY_ACCESS_WRITE = 2,
+        MEMORY_ACCESS_DISCARD = 4,
+        MEMORY_ACCESS_DISCARD_WRITE = 6,
+        MEMORY_ACCESS_MAY_ALIAS = 8,
+        MEMORY_ACCESS_UNALIGNED = 0x10,
+        MEMORY_ACCESS_ANY = 0x20,
+        MEMORY_ACCESS_ALL = 7,
+    }
+    iree_hal_memory_type_bits_t: u32 {
+        MEMORY_TYPE_NONE = 0,
+        MEMORY_TYPE_OPTIMAL = 1,
+        MEMORY_TYPE_HOST_VISIBLE = 2,
+        MEMORY_TYPE_HOST_COHERENT = 4,
+        MEMORY_TYPE_HOST_CACHED = 8,
+        MEMORY_TYPE_HOST_LOCAL = 0x46,
+        MEMORY_TYPE_OPTIMAL_FOR_HOST = 0x47,
+        MEMORY_TYPE_DEVICE_VISIBLE = 0x10,
+        MEMORY_TYPE_DEVICE_LOCAL = 0x30,
+        MEMORY_TYPE_OPTIMAL_FOR_DEVICE = 0x31,
+    }
+    iree_hal_numerical_type_bits_t: u8 {
+        NUMERICAL_TYPE_UNKNOWN = 0,
+        NUMERICAL_TYPE_INTEGER = 0x10,
+        NUMERICAL_TYPE_INTEGER_SIGNED = 0x11,
+        NUMERICAL_TYPE_INTEGER_UNSIGNED = 0x12,
+        NUMERICAL_TYPE_BOOLEAN = 0x13,
+        NUMERICAL_TYPE_FLOAT = 0x20,
+        NUMERICAL_TYPE_FLOAT_IEEE = 0x21,
+        NUMERICAL_TYPE_FLOAT_BRAIN = 0x22,
+        NUMERICAL_TYPE_FLOAT_COMPLEX = 0x23,
+    }
+    iree_hal_semaphore_compatibility_bits_t: u32 {
+        SEMAPHORE_COMPATIBILITY_NONE = 0,
+        SEMAPHORE_COMPATIBILITY_HOST_WAIT = 1,
+        SEMAPHORE_COMPATIBILITY_DEVICE_WAIT = 2,
+        SEMAPHORE_COMPATIBILITY_HOST_SIGNAL = 4,
+        SEMAPHORE_COMPATIBILITY_DEVICE_SIGNAL = 8,
+        SEMAPHORE_COMPATIBILITY_HOST_ONLY = 5,
+        SEMAPHORE_COMPATIBILITY_ALL = 0xf,
+    }
+    iree_hal_transfer_buffer_flag_bits_t: u32 {
+        TRANSFER_BUFFER_FLAG_DEFAULT = 0,
+    }
+    iree_hal_transfer_command_type_t as iree_hal_transfer_command_type_t: u32 {
+        TRANSFER_COMMAND_TYPE_FILL = 0,
+        TRANSFER_COMMAND_TYPE_COPY = 1,
+        TRANSFER_COMMAND_TYPE_UPDATE = 2,
+    }
+    iree_hal_wait_mode_e as iree_hal_wait_mode_t: u32 {
+        WAIT_MODE_ALL = 0,
+        WAIT_MODE_ANY = 1,
+    }
+}

@@ -1,0 +1,155 @@
+//! Commands that take buffers: each is checked, then passed to the vtable.
+
+use super::buffer::check_pattern;
+use super::channel::{Channel, CollectiveOp};
+use super::command_buffer::TransferCommand;
+use super::enums::*;
+use super::executable::{Executable, PipelineLayout};
+use super::validation::Needs;
+use super::{BufferRef, CommandBuffer, WHOLE_BUFFER};
+use crate::base::{Context, Counted, Result};
+use std::ffi::c_void;
+
+impl CommandBuffer {
+    pub fn begin(&self) -> Result<()> {
+        ensure!(
+            !self.validation().is_some_and(|state| state.is_recording()),
+            FailedPrecondition,
+            "the command buffer is already recording"
+        );
+        dispatch!(self, begin)?;
+        self.validation().inspect(|state| state.set_recording(true));
+        Ok(())
+    }
+
+    pub fn end(&self) -> Result<()> {
+        if let Some(state) = self.allow(0)?.validation() {
+            ensure!(
+                state.group_depth() == 0,
+                FailedPrecondition,
+                "debug groups are unbalanced by {}",
+                state.group_depth()
+            );
+            state.set_recording(false);
+        }
+        dispatch!(self, end)
+    }
+
+    pub fn fill(&self, target: BufferRef, pattern: &[u8]) -> Result<()> {
+        if target.length == 0 {
+            return Ok(());
+        }
+        if self.allow(COMMAND_CATEGORY_TRANSFER)?.validation().is_some() {
+            check_pattern(pattern.len(), target.offset, if target.length == WHOLE_BUFFER { 0 } else { target.length })?;
+        }
+        self.need(target, Needs::TARGET.aligned(pattern.len()))?;
+        dispatch!(self, fill_buffer, target, pattern.as_ptr().cast(), pattern.len())
+    }
+
+    pub fn update(&self, source_buffer: *const c_void, source_offset: usize, target: BufferRef) -> Result<()> {
+        if target.length == 0 {
+            return Ok(());
+        }
+        arg!(source_buffer.cast::<u8>());
+        self.allow(COMMAND_CATEGORY_TRANSFER)?.need(target, Needs::TARGET)?;
+        dispatch!(self, update_buffer, source_buffer, source_offset, target)
+    }
+
+    pub fn copy(&self, source: BufferRef, target: BufferRef) -> Result<()> {
+        if target.length == 0 {
+            return Ok(());
+        }
+        if self.allow(COMMAND_CATEGORY_TRANSFER)?.validation().is_some() {
+            ensure!(
+                source.length == target.length,
+                InvalidArgument,
+                "the source has {} bytes and the target {}",
+                source.length,
+                target.length
+            );
+            self.need(source, Needs::SOURCE).context(|| "the copy's source".into())?;
+            self.need(target, Needs::TARGET).context(|| "the copy's target".into())?;
+            if let (Some(from), Some(to)) = (optional!(source.buffer), optional!(target.buffer)) {
+                from.check_disjoint(source.offset, to, target.offset, target.length)?;
+            }
+        }
+        dispatch!(self, copy_buffer, source, target)
+    }
+
+    pub fn transfer(&self, command: &TransferCommand) -> Result<()> {
+        // SAFETY: both forms are five plain words, and `kind` says which one to use.
+        let (fill, copy) = unsafe { (command.operands.fill, command.operands.copy) };
+        let target = BufferRef::new(copy.target, copy.to, copy.length);
+        match command.kind {
+            TRANSFER_COMMAND_TYPE_FILL => self.fill(
+                BufferRef::new(fill.target, fill.offset, fill.length),
+                slice!(fill.pattern.cast::<u8>(), fill.pattern_length),
+            ),
+            TRANSFER_COMMAND_TYPE_COPY => self.copy(BufferRef::new(copy.source.cast(), copy.from, copy.length), target),
+            TRANSFER_COMMAND_TYPE_UPDATE => self.update(copy.source, copy.from, target),
+            kind => fail!(InvalidArgument, "transfer command type {kind} is unknown"),
+        }
+    }
+
+    pub fn collective(
+        &self,
+        channel: &Channel,
+        op: CollectiveOp,
+        param: u32,
+        send: BufferRef,
+        receive: BufferRef,
+        count: usize,
+    ) -> Result<()> {
+        if self.allow(COMMAND_CATEGORY_DISPATCH)?.validation().is_some() {
+            op.check()?;
+            if op.kind != COLLECTIVE_KIND_RECV {
+                self.need(send, Needs::SEND)?;
+            }
+            if op.kind != COLLECTIVE_KIND_SEND {
+                self.need(receive, Needs::RECEIVE)?;
+            }
+        }
+        dispatch!(self, collective, channel.as_ptr(), op, param, send, receive, count)
+    }
+
+    pub fn push_constants(&self, layout: &PipelineLayout, offset: usize, values: &[u8]) -> Result<()> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        if self.allow(COMMAND_CATEGORY_DISPATCH)?.validation().is_some() {
+            ensure!(
+                values.len().is_multiple_of(4),
+                InvalidArgument,
+                "constants are 4 bytes each; {} bytes were given",
+                values.len()
+            );
+        }
+        dispatch!(self, push_constants, layout.as_ptr(), offset, values.as_ptr().cast(), values.len())
+    }
+
+    pub fn push_descriptor_set(&self, layout: &PipelineLayout, set: u32, bindings: &[BufferRef]) -> Result<()> {
+        self.allow(COMMAND_CATEGORY_DISPATCH)?;
+        for &binding in bindings {
+            self.need(binding, Needs::BINDING).context(|| format!("set {set}, binding {}", binding.ordinal()))?;
+        }
+        dispatch!(self, push_descriptor_set, layout.as_ptr(), set, bindings.len(), bindings.as_ptr())
+    }
+
+    pub fn dispatch_indirect(&self, executable: &Executable, entry_point: i32, counts: BufferRef) -> Result<()> {
+        if self.allow(COMMAND_CATEGORY_DISPATCH)?.validation().is_some() {
+            check_counts(counts.offset, counts.length)?;
+        }
+        self.need(counts, Needs::COUNTS)?;
+        dispatch!(self, dispatch_indirect, executable.as_ptr(), entry_point, counts)
+    }
+}
+
+pub fn check_counts(offset: usize, length: usize) -> Result<()> {
+    ensure!(
+        offset.is_multiple_of(4),
+        InvalidArgument,
+        "workgroup counts at offset {offset} are not aligned to 4 bytes"
+    );
+    ensure!(length >= 12, OutOfRange, "workgroup counts take 12 bytes; the range has {length}");
+    Ok(())
+}
