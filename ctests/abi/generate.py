@@ -91,7 +91,7 @@ def numbers(section: Section) -> Iterator[str]:
 
 def functions(section: Section) -> Iterator[str]:
     for name, signature in by_name(section["functions"]):
-        yield f"SAME_TYPE(__typeof__(&{name}), {function_pointer(signature)});"
+        yield f"SAME_TYPE(__typeof__({name}), {signature});"
     for names in section.get("static_inline", {}).values():
         for name in names:
             yield f"HOLDS(sizeof(&{name}) == sizeof(void*));"
