@@ -1,7 +1,7 @@
 //! The safe Rust API: a device, its buffers, and commands that are run to completion.
 
 use crate::Options;
-use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, threads};
+use crate::base::{HostAllocator, Ref, Result, Timeout, threads};
 use crate::driver::command_list::Grid;
 use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;

@@ -11,7 +11,7 @@ use super::player::{Call, Operand, Player};
 use super::{Gpu, Recorder, buffer};
 use crate::base::guard::guard;
 use crate::base::views::check_range;
-use crate::base::{Context, Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView};
 use crate::hal::buffer::check_pattern;
 use crate::hal::channel::{Channel, CollectiveOp};
 use crate::hal::command_buffer::*;

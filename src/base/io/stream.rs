@@ -115,9 +115,10 @@ impl Stream {
             InvalidArgument,
             "alignment {alignment} is not a power of two"
         );
-        match slot!(self, offset).wrapping_neg() & (alignment - 1) {
+        let position = slot!(self, offset);
+        match position.wrapping_neg() & (alignment - 1) {
             0 => Ok(()),
-            gap => dispatch!(self, seek, IO_STREAM_SEEK_SET, slot!(self, offset).saturating_add(gap)),
+            gap => dispatch!(self, seek, IO_STREAM_SEEK_SET, position.saturating_add(gap)),
         }
     }
 
