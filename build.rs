@@ -188,8 +188,10 @@ fn run_cbindgen(config: cbindgen::Config, files: Vec<PathBuf>) -> Result<String>
         .fold(cbindgen::Builder::new().with_config(config), |builder, file| builder.with_src(file))
         .generate()?
         .write(&mut bytes);
-    // `self` is a keyword in Rust, and `this` in C++.
-    let text = String::from_utf8(bytes)?.replace("*this", "*self");
+    // `self` is a keyword in Rust, and `this` in C++. Rust has one of the hand-written unions as a struct.
+    let text = String::from_utf8(bytes)?
+        .replace("*this", "*self")
+        .replace("struct iree_hal_collective_op_t", "iree_hal_collective_op_t");
     Ok(if text.trim().is_empty() { String::new() } else { text.trim().to_owned() + "\n\n" })
 }
 

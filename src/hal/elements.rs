@@ -86,14 +86,7 @@ pub fn parse_one(token: &[u8], element_type: ElementType, target: &mut [u8]) -> 
                 if signed { -(1 << (width - 1))..1 << (width - u32::from(!signless)) } else { 0..1i128 << width };
             numbers::integer(token).filter(|value| range.contains(value)).map(|value| value as u64)
         }
-        Notation::Real => {
-            numbers::leading_real(token).filter(|&(_, used)| used == token.len()).map(|(value, _)| match element_type {
-                ELEMENT_TYPE_BFLOAT_16 => bf16::from_f64(value).to_bits().into(),
-                ELEMENT_TYPE_FLOAT_16 => f16::from_f64(value).to_bits().into(),
-                ELEMENT_TYPE_FLOAT_32 => (value as f32).to_bits().into(),
-                _ => value.to_bits(),
-            })
-        }
+        Notation::Real => parse_real(token, element_type),
     };
     let word = word.ok_or_else(|| {
         error!(
@@ -107,6 +100,27 @@ pub fn parse_one(token: &[u8], element_type: ElementType, target: &mut [u8]) -> 
     Ok(())
 }
 
+/// A number too large for its type is refused rather than taken for infinity.
+fn parse_real(token: &[u8], element_type: ElementType) -> Option<u64> {
+    let (value, _) = numbers::leading_real(token).filter(|&(_, used)| used == token.len())?;
+    let word = match element_type {
+        ELEMENT_TYPE_BFLOAT_16 => bf16::from_f64(value).to_bits().into(),
+        ELEMENT_TYPE_FLOAT_16 => f16::from_f64(value).to_bits().into(),
+        ELEMENT_TYPE_FLOAT_32 => (value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    };
+    Some(word).filter(|&word| !real(word, element_type).is_infinite() || !token.iter().any(u8::is_ascii_digit))
+}
+
+fn real(word: u64, element_type: ElementType) -> f64 {
+    match element_type {
+        ELEMENT_TYPE_BFLOAT_16 => bf16::from_bits(word as u16).to_f64(),
+        ELEMENT_TYPE_FLOAT_16 => f16::from_bits(word as u16).to_f64(),
+        ELEMENT_TYPE_FLOAT_32 => f32::from_bits(word as u32).into(),
+        _ => f64::from_bits(word),
+    }
+}
+
 /// `bytes` has the element's size.
 pub fn format_one(bytes: &[u8], element_type: ElementType) -> String {
     let word = bytes.iter().rev().fold(0u64, |word, &byte| word << 8 | u64::from(byte));
@@ -117,15 +131,7 @@ pub fn format_one(bytes: &[u8], element_type: ElementType) -> String {
             let spare = 64 - bits(element_type);
             ((word << spare) as i64 >> spare).to_string()
         }
-        Notation::Real => numbers::format_real(
-            c"%G",
-            match element_type {
-                ELEMENT_TYPE_BFLOAT_16 => bf16::from_bits(word as u16).to_f64(),
-                ELEMENT_TYPE_FLOAT_16 => f16::from_bits(word as u16).to_f64(),
-                ELEMENT_TYPE_FLOAT_32 => f32::from_bits(word as u32).into(),
-                _ => f64::from_bits(word),
-            },
-        ),
+        Notation::Real => numbers::format_real(c"%G", real(word, element_type)),
     }
 }
 

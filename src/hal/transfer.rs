@@ -104,7 +104,7 @@ pub fn copy(
     timeout: Timeout,
 ) -> Result<()> {
     let length = source.copy_length(from, target, to, length)?;
-    if is_direct(source) && is_direct(target) {
+    if length == 0 || (is_direct(source) && is_direct(target)) {
         return source.map_copy(from, target, to, length);
     }
     start_copy(device, source, from, target, to, length)?.wait(1, timeout)

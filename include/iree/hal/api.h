@@ -645,7 +645,7 @@ struct iree_hal_command_buffer_vtable_t {
                                struct iree_hal_buffer_ref_t target_ref);
   iree_status_t (*collective)(struct iree_hal_command_buffer_t *command_buffer,
                               iree_hal_channel_t *channel,
-                              struct iree_hal_collective_op_t op,
+                              iree_hal_collective_op_t op,
                               uint32_t param,
                               struct iree_hal_buffer_ref_t send_ref,
                               struct iree_hal_buffer_ref_t recv_ref,
