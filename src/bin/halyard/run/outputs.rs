@@ -1,0 +1,65 @@
+//! What is done with a kernel's results.
+
+use crate::array::{Array, Comparison, Tolerance};
+use crate::files;
+use crate::report::Outcome;
+use halyard::Result;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
+
+/// An array that is read back.
+pub struct Output {
+    /// What reports call it.
+    pub label: String,
+    /// Its name when saved, with no folder.
+    pub file_name: OsString,
+    /// Zeros until the kernel has run.
+    pub got: Array,
+    /// Without this it is printed.
+    pub expected: Option<(Array, Tolerance)>,
+}
+
+impl Output {
+    /// An output that should be like the array in a file.
+    pub fn expecting(path: &Path, place: &str, tolerance: Tolerance) -> Result<Self> {
+        let expected = Array::load(path)?;
+        let file_name = path.file_name().unwrap_or_default().to_owned();
+        Ok(Self {
+            label: format!("{} ({place})", file_name.display()),
+            file_name,
+            got: Array::zeros_like(&expected)?,
+            expected: Some((expected, tolerance)),
+        })
+    }
+}
+
+pub fn save(outputs: &[Output], folder: &Path) -> Result<()> {
+    let mut names = HashMap::new();
+    for Output { file_name, got, label, .. } in outputs {
+        if let Some((other, _)) = names.insert(file_name, (label, got)).filter(|(_, other)| *other != got) {
+            fail!(InvalidArgument, "{other} and {label} differ, and would be saved under one name");
+        }
+    }
+    std::fs::create_dir_all(folder).map_err(|cause| files::failure("create", folder, cause))?;
+    outputs.iter().try_for_each(|output| output.got.save(&folder.join(&output.file_name)))
+}
+
+pub fn report(outputs: &[Output]) -> Result<Outcome> {
+    if outputs.is_empty() {
+        say!("the kernel ran; there is no output to compare");
+    }
+    let mut outcome = Outcome::Fine;
+    for Output { label, got, expected, .. } in outputs {
+        let Some((expected, tolerance)) = expected else {
+            say!("{label}: {got}");
+            continue;
+        };
+        let comparison = Comparison::new(got, expected, *tolerance);
+        say!("{label}: {comparison}");
+        if !comparison.matches() {
+            outcome = Outcome::ResultsDiffer;
+        }
+    }
+    Ok(outcome)
+}
