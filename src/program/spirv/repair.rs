@@ -7,13 +7,12 @@ use rspirv::dr;
 use rspirv::spirv::{Capability, Decoration, MemoryModel, Op, StorageClass};
 use std::borrow::Cow;
 
-/// IREE 3.14 writes two things that SPIR-V allows only from 1.4 into modules of earlier versions.
+/// IREE 3.14 writes two things that SPIR-V allows only from 1.4 into modules of earlier versions,
+/// and IREE of 2024 repeats `Block` on a struct that two buffers share.
 pub fn repair(module: Vec<u32>) -> Vec<u32> {
-    if words::version(&module) >= (1, 4) {
-        return module;
-    }
+    let is_early = words::version(&module) < (1, 4);
     let (mut hints_declared, mut unlistable) = (false, FastHashSet::default());
-    for instruction in words::instructions(&module) {
+    for instruction in words::instructions(&module).filter(|_| is_early) {
         match (words::opcode(instruction), instruction) {
             (Some(Op::Extension), [_, name @ ..]) => {
                 hints_declared |= words::string(name) == "SPV_KHR_no_integer_wrap_decoration";
@@ -27,17 +26,20 @@ pub fn repair(module: Vec<u32>) -> Vec<u32> {
         }
     }
 
+    let mut blocks = FastHashSet::default();
     let mut repaired = module[..HEADER_WORDS].to_vec();
     for instruction in words::instructions(&module) {
         match (words::opcode(instruction), instruction) {
             // These are only hints, so they go instead of gaining the extension that they lack.
-            (Some(Op::Decorate), &[_, _, decoration]) if is_wrap_hint(decoration) && !hints_declared => {}
+            (Some(Op::Decorate), &[_, _, decoration]) if is_early && is_wrap_hint(decoration) && !hints_declared => {}
+            (Some(Op::Decorate), &[_, target, decoration])
+                if decoration == Decoration::Block as u32 && !blocks.insert(target) => {}
             (Some(Op::EntryPoint), _) => repaired.extend(without_variables(instruction, &unlistable)),
             _ => repaired.extend(instruction),
         }
     }
     if repaired.len() != module.len() {
-        log!(Info, "removed wrap hints or interface variables that this SPIR-V's version does not allow");
+        log!(Info, "removed decorations or interface variables that this SPIR-V is not allowed");
     }
     repaired
 }
