@@ -4,6 +4,7 @@ use crate::Options;
 use crate::base::{HostAllocator, Ref, Result, Timeout, threads};
 use crate::driver::command_list::Grid;
 use crate::driver::device::Opened;
+use crate::driver::dispatch::Resource;
 use crate::driver::executable::Loaded;
 use crate::driver::{Gpu, Recorder, adapters};
 use crate::hal::enums::{BUFFER_USAGE_DISPATCH, BUFFER_USAGE_TRANSFER, MEMORY_TYPE_DEVICE_LOCAL};
@@ -105,7 +106,7 @@ impl Commands {
         let pipeline = Loaded::of(&executable.0)?.pipeline(entry as i64)?;
         let bound = bindings
             .iter()
-            .map(|(slot, buffer)| Ok((*slot, self.recorder.bind(&buffer.buffer, 0, WHOLE_BUFFER)?)))
+            .map(|(slot, buffer)| Ok((*slot, Resource::Buffer(self.recorder.bind(&buffer.buffer, 0, WHOLE_BUFFER)?))))
             .collect::<Result<Vec<_>>>()?;
         let find = |slot| bound.iter().find(|(given, _)| *given == slot).map(|(_, bound)| bound);
         self.recorder.dispatch(pipeline, find, bytemuck::cast_slice(constants), Grid::Counts(groups))

@@ -25,6 +25,8 @@ kinds! {
     Event "an event" Executable "an executable" ExecutableCache "an executable cache" Fence "a fence" File "a file"
     FileHandle "a file handle" PipelineLayout "a pipeline layout" Semaphore "a semaphore"
     SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
+    Program "a program" Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler"
+    Translation "a translation"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;

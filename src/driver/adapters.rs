@@ -88,6 +88,6 @@ impl Adapter {
 
     pub fn open(self, options: &Options) -> Result<Box<dyn Backend>> {
         ensure!(!options.portable, Unimplemented, "this build has no portable back end");
-        Ok(Box::new(vulkan::Vulkan::open(&self.0, options)?))
+        Ok(Box::new(vulkan::Vulkan::open(self.0, options)?))
     }
 }

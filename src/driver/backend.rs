@@ -1,8 +1,10 @@
 //! All that a graphics API has to provide.
 
 use super::command_list::CommandList;
+use super::image::{Abilities, ImageShape};
+use super::memory::Region;
 use crate::base::Result;
-use crate::program::{Constants, Program, SpecValues};
+use crate::program::{Constants, ImageFormat, Program, SamplerState, SpecValues};
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -23,6 +25,13 @@ pub trait Backend: Send + Sync {
 
     /// A block over the host's memory, which is aligned to [`Properties::import_alignment`].
     fn import_block(&self, memory: *mut u8, size: usize) -> Result<Block>;
+
+    /// Its contents are undefined until a [`Command::ClearImage`](super::command_list::Command::ClearImage).
+    fn create_image(&self, shape: &ImageShape) -> Result<(Native, Abilities)>;
+
+    fn create_sampler(&self, state: SamplerState) -> Result<Native>;
+
+    fn create_texels(&self, region: &Region, format: ImageFormat) -> Result<(Native, Abilities)>;
 
     fn compile(&self, request: &CompileRequest) -> Result<Compiled>;
 
@@ -99,6 +108,11 @@ pub struct Properties {
     pub max_push_constant_size: u32,
     pub max_storage_bindings: usize,
     pub max_uniform_bindings: usize,
+    /// Of images, samplers and texel buffers together.
+    pub max_image_bindings: usize,
+    /// The longest side of an image with 1, 2 and 3 dimensions.
+    pub max_image_size: [u32; 3],
+    pub max_image_layers: u32,
     pub max_allocation_size: usize,
     pub max_storage_size: usize,
     pub max_uniform_size: usize,

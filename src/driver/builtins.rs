@@ -1,7 +1,7 @@
 //! Fills and copies as kernels. A GPU runs these several times faster than its transfer commands,
 //! at any alignment, and with cheaper barriers beside other dispatches.
 
-use super::command_list::Grid;
+use super::command_list::{Descriptor, Grid};
 use super::memory::Region;
 use super::pipeline::Pipeline;
 use super::{Gpu, Recorder};
@@ -85,7 +85,12 @@ impl Recorder {
             if isolated && (done == 0 || source.is_some_and(|source| binding(source).overlaps(&binding(target)))) {
                 self.barrier();
             }
-            self.push_dispatch(pipeline.clone(), bindings, &[bytemuck::bytes_of(&job)], grid);
+            self.push_dispatch(
+                pipeline.clone(),
+                bindings.into_iter().map(Descriptor::Buffer),
+                &[bytemuck::bytes_of(&job)],
+                grid,
+            );
             done += length;
         }
         if isolated {

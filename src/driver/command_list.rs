@@ -1,9 +1,10 @@
 //! Recorded work, in the few forms that every back end can run. It owns all that it refers to.
 
 use super::backend::Native;
+use super::image::{Image, Sampler, Texels};
 use super::memory::Region;
 use super::pipeline::Pipeline;
-use crate::base::Ref;
+use crate::base::{Ref, Result};
 use crate::hal::Buffer;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -12,13 +13,15 @@ use std::sync::{Arc, OnceLock};
 pub struct CommandList {
     pub commands: Vec<Command>,
     /// What the dispatches bind and push, kept apart so that a dispatch allocates nothing.
-    pub bindings: Vec<Region>,
+    pub bindings: Vec<Descriptor>,
     pub constants: Vec<u8>,
     /// Memory that kernels reach by address.
     pub addressed: Vec<Region>,
     /// Whether it may write memory that the host has mapped.
     pub writes_mapped_memory: bool,
     pub reusable: bool,
+    /// Run on the host each time the list has finished, before its semaphores are signalled.
+    pub afterwards: Vec<Box<dyn Fn() -> Result<()> + Send + Sync>>,
     /// The back end's form of a reusable list.
     pub lowered: OnceLock<Native>,
     /// A region keeps its memory, but a host's allocator would hand a released buffer out again.
@@ -35,6 +38,21 @@ pub enum Command {
         target: Region,
     },
     Dispatch(Dispatch),
+    /// Readies a new image, and zeroes it.
+    ClearImage(Arc<Image>),
+    /// The region holds every texel, tightly packed.
+    CopyToImage(Region, Arc<Image>),
+    CopyFromImage(Arc<Image>, Region),
+}
+
+/// What a dispatch has at one binding.
+#[derive(Clone)]
+pub enum Descriptor {
+    Buffer(Region),
+    Image(Arc<Image>),
+    Sampler(Arc<Sampler>),
+    Combined(Arc<Image>, Arc<Sampler>),
+    Texels(Arc<Texels>),
 }
 
 pub struct Dispatch {

@@ -2,7 +2,8 @@
 //! looks for it.
 
 use super::backend::MemoryClass;
-use super::command_list::{Command, Dispatch, Grid};
+use super::command_list::{Command, Descriptor, Dispatch, Grid};
+use super::image::{Image, Sampler, Texels, check_format};
 use super::memory::Region;
 use super::pipeline::Pipeline;
 use super::{Gpu, Recorder};
@@ -14,7 +15,17 @@ use crate::program::{Binding, BindingKind, Constants, Slot};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-type Regions = SmallVec<[Region; 8]>;
+type Descriptors = SmallVec<[Descriptor; 8]>;
+
+/// What can be given for a binding.
+#[derive(Clone)]
+pub enum Resource {
+    Buffer(Bound),
+    Image(Arc<Image>),
+    Sampler(Arc<Sampler>),
+    Combined(Arc<Image>, Arc<Sampler>),
+    Texels(Arc<Texels>),
+}
 
 /// A buffer's range, with what may be done to it.
 #[derive(Clone)]
@@ -45,7 +56,7 @@ impl Recorder {
     pub fn dispatch<'a>(
         &mut self,
         pipeline: &Arc<Pipeline>,
-        bound: impl Fn(Slot) -> Option<&'a Bound>,
+        bound: impl Fn(Slot) -> Option<&'a Resource>,
         constants: &[u8],
         grid: Grid,
     ) -> Result<()> {
@@ -57,7 +68,7 @@ impl Recorder {
     fn try_dispatch<'a>(
         &mut self,
         pipeline: &Arc<Pipeline>,
-        bound: impl Fn(Slot) -> Option<&'a Bound>,
+        bound: impl Fn(Slot) -> Option<&'a Resource>,
         constants: &[u8],
         grid: Grid,
     ) -> Result<()> {
@@ -73,28 +84,29 @@ impl Recorder {
             );
         }
         let find = |slot| bound(slot).ok_or_else(|| error!(FailedPrecondition, "nothing is bound at {slot}"));
-        let mut regions = Regions::new();
+        let mut descriptors = Descriptors::new();
         for binding in &pipeline.bindings {
-            regions.push(if pipeline.constants == Constants::Uniform(binding.slot) {
+            descriptors.push(if pipeline.constants == Constants::Uniform(binding.slot) {
                 let size = binding.min_size as usize;
-                self.stage(&constants[..constants.len().min(size)], size)?
+                Descriptor::Buffer(self.stage(&constants[..constants.len().min(size)], size)?)
             } else {
-                self.fit(binding, find(binding.slot)?).context(|| format!("at {}", binding.slot))?
+                self.describe(binding, find(binding.slot)?).context(|| format!("at {}", binding.slot))?
             });
         }
+
+        check_filtering(&descriptors)?;
 
         let mut prefix = [0; 32];
         if let Some(count) = pipeline.entry().address_table {
             let mut addresses = SmallVec::<[u64; 8]>::new();
             for binding in 0..count {
-                let region = &find(Slot { set: 0, binding })?.region;
-                self.note_write(region);
-                self.list.addressed.push(region.clone());
-                addresses.push(region.block().address + region.offset as u64);
+                let Resource::Buffer(bound) = find(Slot { set: 0, binding })? else {
+                    fail!(InvalidArgument, "binding {binding} takes a buffer")
+                };
+                addresses.push(self.address_of(&bound.region));
             }
             let table = self.stage(bytemuck::cast_slice(&addresses), addresses.len() * 8)?;
-            prefix[..8].copy_from_slice(&(table.block().address + table.offset as u64).to_le_bytes());
-            self.list.addressed.push(table);
+            prefix[..8].copy_from_slice(&self.address_of(&table).to_le_bytes());
         }
         let pushed: [&[u8]; 2] = match pipeline.constants {
             Constants::Push => [&[], constants],
@@ -102,14 +114,62 @@ impl Recorder {
             Constants::Uniform(_) => [&[], &[]],
         };
 
-        let moved = self.move_misaligned(&pipeline.bindings, &mut regions)?;
-        self.push_dispatch(pipeline.clone(), regions, &pushed, grid);
+        let moved = self.move_misaligned(&pipeline.bindings, &mut descriptors)?;
+        self.push_dispatch(pipeline.clone(), descriptors, &pushed, grid);
         if !moved.is_empty() {
             self.barrier();
             moved.iter().filter(|moved| moved.written).try_for_each(|moved| self.copy(&moved.scratch, &moved.home))?;
             self.barrier();
         }
         Ok(())
+    }
+
+    /// The address by which a kernel may read and write `region`, which the list then keeps.
+    pub fn address_of(&mut self, region: &Region) -> u64 {
+        self.note_write(region);
+        self.list.addressed.push(region.clone());
+        region.address()
+    }
+
+    /// Has `work` run on the host each time the list finishes. It must not wait for the device.
+    pub fn afterwards(&mut self, work: impl Fn() -> Result<()> + Send + Sync + 'static) {
+        self.list.afterwards.push(Box::new(work));
+    }
+
+    fn describe(&mut self, binding: &Binding, resource: &Resource) -> Result<Descriptor> {
+        let stores = matches!(binding.kind, BindingKind::StorageImage(_) | BindingKind::StorageTexels(_));
+        let device = self.gpu.handle;
+        let check_device = |owner| {
+            if owner == device {
+                Ok(())
+            } else {
+                fail!(InvalidArgument, "the image or sampler belongs to another device")
+            }
+        };
+        Ok(match (binding.kind, resource) {
+            (BindingKind::StorageBuffer | BindingKind::UniformBuffer, Resource::Buffer(bound)) => {
+                Descriptor::Buffer(self.fit(binding, bound)?)
+            }
+            (BindingKind::SampledImage(wanted) | BindingKind::StorageImage(wanted), Resource::Image(image)) => {
+                check_device(image.device).and(image.check_fits(wanted, stores))?;
+                Descriptor::Image(image.clone())
+            }
+            (BindingKind::CombinedImage(wanted), Resource::Combined(image, sampler)) => {
+                check_device(image.device).and(check_device(sampler.device)).and(image.check_fits(wanted, false))?;
+                Descriptor::Combined(image.clone(), sampler.clone())
+            }
+            (BindingKind::Sampler, Resource::Sampler(sampler)) => {
+                check_device(sampler.device).map(|()| Descriptor::Sampler(sampler.clone()))?
+            }
+            (BindingKind::UniformTexels(wanted) | BindingKind::StorageTexels(wanted), Resource::Texels(texels)) => {
+                check_format(texels.format, texels.abilities, wanted, stores)?;
+                if binding.writes {
+                    self.note_write(&texels.bound.clone().writable()?);
+                }
+                Descriptor::Texels(texels.clone())
+            }
+            (kind, _) => fail!(InvalidArgument, "the kernel takes {}", kind_name(kind)),
+        })
     }
 
     /// The range to bind for `bound`, if it will do.
@@ -137,7 +197,7 @@ impl Recorder {
             // No API binds nothing.
             _ if length == 0 => self.stage(&[], 1),
             BindingKind::UniformBuffer => Ok(region.part(0, length.min(properties.max_uniform_size))),
-            BindingKind::StorageBuffer => {
+            _ => {
                 let limit = properties.max_storage_size;
                 ensure!(
                     length <= limit,
@@ -151,7 +211,7 @@ impl Recorder {
 
     /// IREE lets a binding start at any word, and devices do not. Such a range is copied to scratch
     /// memory for the dispatch.
-    fn move_misaligned(&mut self, bindings: &[Binding], regions: &mut Regions) -> Result<Vec<Moved>> {
+    fn move_misaligned(&mut self, bindings: &[Binding], descriptors: &mut Descriptors) -> Result<Vec<Moved>> {
         let mut moved = Vec::new();
         for (index, binding) in bindings.iter().enumerate() {
             let properties = self.gpu.properties();
@@ -160,18 +220,18 @@ impl Recorder {
             } else {
                 properties.storage_alignment
             };
-            if regions[index].offset & (alignment - 1) == 0 {
-                continue;
-            }
-            let home = regions[index].clone();
+            let home = match &descriptors[index] {
+                Descriptor::Buffer(region) if region.offset & (alignment - 1) != 0 => region.clone(),
+                _ => continue,
+            };
             let scratch = self.gpu.allocate(MemoryClass::Device, home.length)?;
             let mut written = false;
-            for (other, region) in bindings.iter().zip(regions.iter_mut()).filter(|(_, region)| region.overlaps(&home))
-            {
-                if (region.offset, region.length) == (home.offset, home.length) {
+            for (other, descriptor) in bindings.iter().zip(descriptors.iter_mut()) {
+                let Descriptor::Buffer(region) = descriptor else { continue };
+                if region.overlaps(&home) && (region.offset, region.length) == (home.offset, home.length) {
                     written |= other.writes;
                     *region = scratch.clone();
-                } else if other.writes || binding.writes {
+                } else if region.overlaps(&home) && (other.writes || binding.writes) {
                     fail!(
                         InvalidArgument,
                         "{} is not aligned to {alignment} bytes, and cannot be moved because it overlaps {}",
@@ -193,16 +253,16 @@ impl Recorder {
     pub(super) fn push_dispatch(
         &mut self,
         pipeline: Arc<Pipeline>,
-        regions: impl IntoIterator<Item = Region>,
+        descriptors: impl IntoIterator<Item = Descriptor>,
         pushed: &[&[u8]],
         grid: Grid,
     ) {
         let (first_binding, first_constant) = (self.list.bindings.len(), self.list.constants.len());
-        for (binding, region) in pipeline.bindings.iter().zip(regions) {
-            if binding.writes {
-                self.note_write(&region);
+        for (binding, descriptor) in pipeline.bindings.iter().zip(descriptors) {
+            if let (Descriptor::Buffer(region), true) = (&descriptor, binding.writes) {
+                self.note_write(region);
             }
-            self.list.bindings.push(region);
+            self.list.bindings.push(descriptor);
         }
         let list = &mut self.list;
         let end = first_constant + pipeline.push_constant_size as usize;
@@ -213,6 +273,41 @@ impl Recorder {
         let (bindings, constants) = (first_binding..list.bindings.len(), first_constant..end);
         list.commands.push(Command::Dispatch(Dispatch { pipeline, bindings, constants, grid }));
     }
+}
+
+pub fn kind_name(kind: BindingKind) -> &'static str {
+    match kind {
+        BindingKind::StorageBuffer => "a storage buffer",
+        BindingKind::UniformBuffer => "a uniform buffer",
+        BindingKind::SampledImage(_) => "a sampled image",
+        BindingKind::CombinedImage(_) => "an image with a sampler",
+        BindingKind::StorageImage(_) => "a storage image",
+        BindingKind::Sampler => "a sampler",
+        BindingKind::UniformTexels(_) | BindingKind::StorageTexels(_) => "a texel buffer",
+    }
+}
+
+/// Which sampler meets which image is only known for a combined binding, or when there is no choice.
+fn check_filtering(descriptors: &[Descriptor]) -> Result<()> {
+    let images = || {
+        descriptors
+            .iter()
+            .filter_map(|descriptor| if let Descriptor::Image(image) = descriptor { Some(image) } else { None })
+    };
+    for descriptor in descriptors {
+        let (sampler, candidates): (_, SmallVec<[_; 4]>) = match descriptor {
+            Descriptor::Combined(image, sampler) => (sampler, [image].into_iter().collect()),
+            Descriptor::Sampler(sampler) => (sampler, images().collect()),
+            _ => continue,
+        };
+        if let Some(image) = candidates
+            .first()
+            .filter(|_| sampler.state.linear && !candidates.iter().any(|image| image.abilities.filter))
+        {
+            fail!(Unavailable, "the device cannot filter the format {} linearly", image.shape.format);
+        }
+    }
+    Ok(())
 }
 
 struct Moved {

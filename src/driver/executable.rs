@@ -72,6 +72,7 @@ impl Loaded {
         constants: &[u32],
         allocator: HostAllocator,
     ) -> Result<Ref<Executable>> {
+        program.entry_points.iter().try_for_each(super::layout::check_buffers_only)?;
         let layout_for = |(index, entry): (usize, &EntryPoint)| match layouts.get(index) {
             Some(&pipeline_layout) => Layout::of(handle!(pipeline_layout))?
                 .check_fits(entry)

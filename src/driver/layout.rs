@@ -131,6 +131,24 @@ impl Layout {
     }
 }
 
+/// IREE's API can bind nothing else.
+pub fn check_buffers_only(entry: &EntryPoint) -> Result<()> {
+    match entry
+        .bindings
+        .iter()
+        .find(|binding| !matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::UniformBuffer))
+    {
+        Some(binding) => fail!(
+            Unimplemented,
+            "entry point `{}` takes {} at {}, which only the halyard_kernel functions can bind",
+            entry.name,
+            super::dispatch::kind_name(binding.kind),
+            binding.slot
+        ),
+        None => Ok(()),
+    }
+}
+
 /// How many bytes of the HAL's constants a kernel declares.
 pub fn constant_bytes(entry: &EntryPoint) -> usize {
     match entry.constants {
@@ -147,8 +165,8 @@ fn needed_bindings(entry: &EntryPoint) -> impl Iterator<Item = (Slot, u32, Optio
     let described =
         entry.bindings.iter().filter(|binding| entry.constants != Constants::Uniform(binding.slot)).map(|binding| {
             let r#type = match binding.kind {
-                BindingKind::StorageBuffer => DESCRIPTOR_TYPE_STORAGE_BUFFER,
                 BindingKind::UniformBuffer => DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                _ => DESCRIPTOR_TYPE_STORAGE_BUFFER,
             };
             (binding.slot, r#type, Some(binding.writes))
         });

@@ -81,6 +81,10 @@ impl Region {
         self.at(self.offset + offset, length)
     }
 
+    pub fn address(&self) -> u64 {
+        self.block().address + self.offset as u64
+    }
+
     pub fn end(&self) -> usize {
         self.offset + self.length
     }

@@ -83,6 +83,11 @@ fn check_limits(entry: &EntryPoint, (size, memory): ([u32; 3], u64), properties:
         ("storage buffers", count(BindingKind::StorageBuffer), properties.max_storage_bindings as u64),
         ("uniform buffers", count(BindingKind::UniformBuffer), properties.max_uniform_bindings as u64),
         (
+            "images and samplers",
+            entry.bindings.len() as u64 - count(BindingKind::StorageBuffer) - count(BindingKind::UniformBuffer),
+            properties.max_image_bindings as u64,
+        ),
+        (
             "bytes in a uniform buffer",
             uniforms.map(|binding| binding.min_size).max().unwrap_or(0),
             properties.max_uniform_size as u64,

@@ -1,7 +1,7 @@
 //! The HAL's recording calls, and the bindings and constants that they build up.
 
 use super::command_list::Grid;
-use super::dispatch::Bound;
+use super::dispatch::{Bound, Resource};
 use super::layout::{MAX_CONSTANTS, constant_bytes};
 use super::memory::Region;
 use super::pipeline::Pipeline;
@@ -42,7 +42,7 @@ pub enum Call {
 pub struct Player {
     pub recorder: Recorder,
     /// By set, then binding.
-    bound: Vec<Vec<Option<Bound>>>,
+    bound: Vec<Vec<Option<Resource>>>,
     constants: [u8; MAX_CONSTANTS * 4],
     has_constants: bool,
 }
@@ -97,7 +97,7 @@ impl Player {
             }
             Call::Bind(slot, operand) => {
                 let bound = self.resolve(operand, table).context(|| format!("at {slot}"))?;
-                *grown(grown(&mut self.bound, slot.set), slot.binding) = Some(bound);
+                *grown(grown(&mut self.bound, slot.set), slot.binding) = Some(Resource::Buffer(bound));
             }
             Call::Dispatch(pipeline, counts) => self.dispatch(pipeline, Grid::Counts(*counts))?,
             Call::DispatchIndirect(pipeline, counts) => {

@@ -110,11 +110,11 @@ impl Job {
         let nested = FINISHING.replace(true);
         // It may have started on a promise that was then broken.
         let outcome = outcome.and_then(|()| waits.iter().find_map(Point::missed).map_or(Ok(()), Err));
-        let released = catch(|| {
-            drop((work, waits));
-            Ok(())
+        let outcome = catch(|| {
+            let (work, _waits) = (work, waits);
+            let lists = if let Work::Lists(lists) = &work { &lists[..] } else { &[] };
+            outcome.and_then(|()| lists.iter().flat_map(|list| &list.afterwards).try_for_each(|work| work()))
         });
-        let outcome = outcome.and(released);
         signals.into_iter().for_each(|point| point.conclude(&outcome));
         FINISHING.set(nested);
     }

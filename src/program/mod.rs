@@ -4,10 +4,12 @@
 //! of code, and what is exported from them. `spirv` and `wgsl` check each piece and reflect on it.
 #![deny(unsafe_code)]
 
+mod arguments;
 mod bindings;
 pub mod features;
 mod format;
 mod generated;
+mod images;
 mod iree;
 pub mod limits;
 mod load;
@@ -18,4 +20,6 @@ mod subgroups;
 pub(crate) mod tests;
 pub(crate) mod wgsl;
 
+pub use arguments::*;
+pub use images::*;
 pub use model::*;

@@ -1,6 +1,8 @@
 //! The one form that every format is read into.
 
-use std::collections::BTreeSet;
+use super::{Argument, ImageType, PrintFormat, Supplied};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// Compute kernels, with all that is needed to call them.
 #[derive(Debug)]
@@ -79,6 +81,14 @@ pub struct EntryPoint {
     pub features: BTreeSet<String>,
     /// What it assumes of subgroups.
     pub subgroups: Subgroups,
+    /// Its parameters, in order.
+    pub arguments: Vec<Argument>,
+    /// What the runtime gives it besides.
+    pub supplied: Vec<Supplied>,
+    /// The one workgroup size that it may be launched with, where that could otherwise be chosen.
+    pub required_workgroup_size: Option<[u32; 3]>,
+    /// What its print records refer to, by id.
+    pub print_formats: Arc<BTreeMap<u32, PrintFormat>>,
 }
 
 /// A place in a descriptor set, or in WGSL's words a bind group.
@@ -120,6 +130,18 @@ pub enum BindingKind {
     StorageBuffer,
     /// A uniform buffer.
     UniformBuffer,
+    /// An image that is read, with or without a sampler.
+    SampledImage(ImageType),
+    /// An image and its sampler in one binding.
+    CombinedImage(ImageType),
+    /// An image that may be written.
+    StorageImage(ImageType),
+    /// A sampler.
+    Sampler,
+    /// A buffer that is read as texels.
+    UniformTexels(ImageType),
+    /// A buffer that may be written as texels.
+    StorageTexels(ImageType),
 }
 
 /// Where a kernel looks for HAL constants.
@@ -160,7 +182,7 @@ pub struct Specialization {
 }
 
 /// Values for specialisation constants: the id, and the bits in the constant's own type.
-pub type SpecValues = std::collections::BTreeMap<u32, u64>;
+pub type SpecValues = BTreeMap<u32, u64>;
 
 /// A scalar type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -210,6 +210,16 @@ impl Capabilities {
             max_push_constant_size: limits.max_push_constants_size,
             max_storage_bindings: limits.max_per_stage_descriptor_storage_buffers as usize,
             max_uniform_bindings: limits.max_per_stage_descriptor_uniform_buffers as usize,
+            max_image_bindings: limits
+                .max_per_stage_descriptor_sampled_images
+                .min(limits.max_per_stage_descriptor_storage_images)
+                .min(limits.max_per_stage_descriptor_samplers) as usize,
+            max_image_size: [
+                limits.max_image_dimension1_d,
+                limits.max_image_dimension2_d,
+                limits.max_image_dimension3_d,
+            ],
+            max_image_layers: limits.max_image_array_layers,
             max_allocation_size: max_allocation_size / 256 * 256,
             max_storage_size: limits.max_storage_buffer_range as usize,
             max_uniform_size: limits.max_uniform_buffer_range as usize,

@@ -1,7 +1,9 @@
 //! Lowers commands into one Vulkan command buffer.
 
 use super::Shared;
+use super::descriptors::Info;
 use super::hazards::{Barrier, Hazards, Stage};
+use super::images::{Handles, WHOLE, whole_copy};
 use super::memory::buffer;
 use super::pipeline::Pipeline;
 use crate::base::Result;
@@ -12,6 +14,7 @@ use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
+const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const SETS_PER_POOL: u32 = 256;
 const DESCRIPTORS_PER_SET: u32 = 8;
 
@@ -90,6 +93,26 @@ impl Encoder {
                         };
                         device.cmd_copy_buffer(raw, buffer(source), buffer(target), &[region]);
                     }
+                    Command::ClearImage(image) => {
+                        let (image, transfer) =
+                            (native::<Handles>(&image.native).image, vk::PipelineStageFlags::TRANSFER);
+                        let ready =
+                            vk::ImageMemoryBarrier::default().image(image).subresource_range(WHOLE).new_layout(GENERAL);
+                        let ready = ready.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE);
+                        self.enter(Stage::Transfer, hazards);
+                        device.cmd_pipeline_barrier(raw, transfer, transfer, Default::default(), &[], &[], &[ready]);
+                        device.cmd_clear_color_image(raw, image, GENERAL, &Default::default(), &[WHOLE]);
+                    }
+                    Command::CopyToImage(texels, image) => {
+                        let (image, copy) = whole_copy(image, texels);
+                        self.enter(Stage::Transfer, hazards);
+                        device.cmd_copy_buffer_to_image(raw, buffer(texels), image, GENERAL, &copy);
+                    }
+                    Command::CopyFromImage(image, texels) => {
+                        let (image, copy) = whole_copy(image, texels);
+                        self.enter(Stage::Transfer, hazards);
+                        device.cmd_copy_image_to_buffer(raw, image, GENERAL, buffer(texels), &copy);
+                    }
                     Command::Dispatch(dispatch) => self.dispatch(list, dispatch, hazards)?,
                 }
             }
@@ -133,23 +156,11 @@ impl Encoder {
         } else {
             self.allocate_set(pipeline)?
         };
-        let ranges: SmallVec<[_; 8]> = list.bindings[dispatch.bindings.clone()]
-            .iter()
-            .map(|region| {
-                [vk::DescriptorBufferInfo {
-                    buffer: buffer(region),
-                    offset: region.offset as u64,
-                    range: region.length as u64,
-                }]
-            })
-            .collect();
-        let writes: SmallVec<[_; 8]> = (pipeline.descriptors.iter().zip(&ranges))
-            .map(|(&(number, kind), range)| {
-                vk::WriteDescriptorSet::default()
-                    .dst_set(set)
-                    .dst_binding(number)
-                    .descriptor_type(kind)
-                    .buffer_info(range)
+        let descriptors = &list.bindings[dispatch.bindings.clone()];
+        let infos: SmallVec<[_; 8]> = descriptors.iter().map(|descriptor| Info::new(descriptor, descriptors)).collect();
+        let writes: SmallVec<[_; 8]> = (pipeline.descriptors.iter().zip(&infos))
+            .map(|(&(number, kind), info)| {
+                info.fill(vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind))
             })
             .collect();
         let constants = &list.constants[dispatch.constants.clone()];
@@ -187,8 +198,11 @@ impl Encoder {
         unsafe {
             if self.room.0 == 0 || self.room.1 < count {
                 let descriptor_count = count.max(SETS_PER_POOL * DESCRIPTORS_PER_SET);
-                let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
-                    .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
+                // From samplers to storage buffers: every type that a kernel can have.
+                let sizes: [_; 8] = std::array::from_fn(|ty| vk::DescriptorPoolSize {
+                    ty: vk::DescriptorType::from_raw(ty as i32),
+                    descriptor_count,
+                });
                 self.descriptor_pools.push(device.create_descriptor_pool(
                     &vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes),
                     None,

@@ -60,6 +60,7 @@ fn build(vulkan: &Vulkan, size: usize, class: MemoryClass, flags: Flags, importe
         | Usage::INDIRECT_BUFFER
         | Usage::TRANSFER_SRC
         | Usage::TRANSFER_DST;
+    usage |= Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
     let mut by_address = vk::MemoryAllocateFlagsInfo::default();
     if addressable {
         usage |= Usage::SHADER_DEVICE_ADDRESS;

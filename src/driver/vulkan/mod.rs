@@ -2,16 +2,21 @@
 //! reusable command buffers, push descriptors, specialisation and required subgroup sizes.
 
 mod capabilities;
+mod descriptors;
 mod encoder;
 mod hazards;
+mod images;
 mod memory;
 mod pipeline;
 mod submission;
 
-use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Properties};
+use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties};
 use super::command_list::CommandList;
+use super::image::{Abilities, ImageShape};
+use super::memory::Region;
 use crate::Options;
 use crate::base::{Error, Result};
+use crate::program::{ImageFormat, SamplerState};
 use ash::{ext, khr, vk};
 use capabilities::Capabilities;
 use parking_lot::Mutex;
@@ -24,6 +29,7 @@ pub struct Vulkan {
     submitter: Mutex<Submitter>,
     properties: Properties,
     options: Options,
+    adapter: wgpu_hal::vulkan::Adapter,
     shared: Arc<Shared>,
 }
 
@@ -81,7 +87,7 @@ impl Shared {
 }
 
 impl Vulkan {
-    pub fn open(exposed: &wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
+    pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
         let (adapter, name) = (&exposed.adapter, &exposed.info.name);
         let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
         let mut capabilities = Capabilities::query(adapter)?;
@@ -133,7 +139,7 @@ impl Vulkan {
             })
         };
         let submitter = Submitter::new(shared.clone(), shared._owner.device.raw_queue()).into();
-        Ok(Self { submitter, properties, options: options.clone(), shared })
+        Ok(Self { submitter, properties, options: options.clone(), adapter: exposed.adapter, shared })
     }
 }
 
@@ -148,6 +154,18 @@ impl Backend for Vulkan {
 
     fn import_block(&self, memory: *mut u8, size: usize) -> Result<Block> {
         memory::import(self, memory, size)
+    }
+
+    fn create_image(&self, shape: &ImageShape) -> Result<(Native, Abilities)> {
+        images::create_image(self, shape)
+    }
+
+    fn create_sampler(&self, state: SamplerState) -> Result<Native> {
+        images::create_sampler(self, state)
+    }
+
+    fn create_texels(&self, region: &Region, format: ImageFormat) -> Result<(Native, Abilities)> {
+        images::create_texels(self, region, format)
     }
 
     fn compile(&self, request: &CompileRequest) -> Result<Compiled> {

@@ -42,6 +42,12 @@ pub fn compile(vulkan: &Vulkan, request: &CompileRequest) -> Result<Compiled> {
     let descriptor_type = |kind| match kind {
         BindingKind::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
         BindingKind::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
+        BindingKind::SampledImage(_) => vk::DescriptorType::SAMPLED_IMAGE,
+        BindingKind::CombinedImage(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        BindingKind::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
+        BindingKind::Sampler => vk::DescriptorType::SAMPLER,
+        BindingKind::UniformTexels(_) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        BindingKind::StorageTexels(_) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
     };
     let descriptors = code
         .bindings

@@ -238,6 +238,11 @@ pub unsafe extern "C" fn iree_hal_webgpu_pipeline_layout_create(
             InvalidArgument,
             "staging_buffer must be NULL; Halyard stages constants itself"
         );
+        ensure!(
+            set_layout_count <= 3,
+            OutOfRange,
+            "{set_layout_count} sets are over the limit of 3, since group 3 holds the constants"
+        );
         Layout::create(push_constant_count, slice!(set_layouts, set_layout_count), host_allocator)
     })
 }
