@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -12,7 +13,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 struct Header {
     path: &'static str,
     includes: &'static str,
-    /// The folder whose `enums.rs` and aliased types it declares.
+    /// The folder whose enumerations and aliased types it declares.
     types: &'static str,
     enum_prefix: &'static str,
     functions: &'static str,
@@ -80,6 +81,7 @@ fn main() -> Result<()> {
             exports.extend(text.split("pub unsafe extern \"C\" fn ").skip(1).map(|rest| word(rest).to_owned()));
         }
     }
+    println!("cargo::rustc-env=HALYARD_SOURCE_HASH={:x}", source_hash()?);
     exports.sort();
     fs::write(out.join("exports.txt"), exports.join("\n") + "\n")?;
     if env::var_os("CARGO_FEATURE_VARIADIC").is_some() {
@@ -93,18 +95,32 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// Stands for the code that cached results come from, which can change within one version.
+fn source_hash() -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    println!("cargo::rerun-if-changed=Cargo.lock");
+    fs::read("Cargo.lock").unwrap_or_default().hash(&mut hasher);
+    for folder in ["src/program", "src/translate", "src/toolchain"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for file in sources(folder)? {
+            fs::read(file)?.hash(&mut hasher);
+        }
+    }
+    Ok(hasher.finish())
+}
+
 fn word(text: &str) -> &str {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
 }
 
-/// The Rust files under a folder, in a fixed order. A `mod.rs` only lists the others.
+/// The Rust files under a folder, in a fixed order.
 fn sources(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(sources(path)?);
-        } else if !path.ends_with("mod.rs") {
+        } else {
             files.push(path);
         }
     }
@@ -218,11 +234,18 @@ fn functions(file: &Path, renames: &HashMap<String, String>) -> Result<String> {
     Ok(text)
 }
 
-/// The C form of a `c_enums!` block.
+/// The C form of the `c_enums!` blocks.
 fn enums(header: &Header) -> Result<String> {
     let (mut text, mut closing) = (String::new(), String::new());
-    for line in
-        fs::read_to_string(Path::new(header.types).join("enums.rs"))?.lines().filter(|line| line.starts_with(' '))
+    let code = sources(header.types)?.into_iter().map(fs::read_to_string).collect::<std::io::Result<String>>()?;
+    for line in code
+        .split(
+            "
+c_enums! {
+",
+        )
+        .skip(1)
+        .flat_map(|block| block.lines().take_while(|&line| line != "}"))
     {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [tag, "as", name, _, "{"] => {
@@ -235,8 +258,8 @@ fn enums(header: &Header) -> Result<String> {
             }
             [name, "=", value] => writeln!(text, "  {}{name} = {value}", header.enum_prefix)?,
             ["}"] => text += &closing,
-            ["//", ..] => writeln!(text, "{}", &line[4..])?,
-            _ => return Err(format!("unexpected line in enums.rs: {line}").into()),
+            ["//", ..] => writeln!(text, "{}", line.trim_start())?,
+            _ => return Err(format!("unexpected line in c_enums: {line}").into()),
         }
     }
     Ok(text)

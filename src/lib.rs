@@ -10,13 +10,16 @@ mod base;
 mod hal;
 
 mod api;
+pub mod cache;
 mod driver;
 mod ffi;
+mod kernel;
 mod options;
 pub mod program;
-mod translate;
+pub mod toolchain;
+pub mod translate;
 
-pub use api::{Buffer, Commands, Device, Executable};
+pub use api::*;
 pub use base::{Code, Context, Error, Result};
 pub use driver::adapters::DeviceInfo;
 pub use driver::factory::devices;

@@ -1,6 +1,6 @@
 //! Settings, from the environment and then from the caller.
 
-use crate::base::{Context, Result, log, text};
+use crate::base::{Context, Result, log, numbers, text};
 use std::path::PathBuf;
 
 /// How kernels are loaded and which device runs them.
@@ -17,6 +17,10 @@ pub struct Options {
     pub portable: bool,
     /// The disk cache's folder. Without one nothing is cached.
     pub cache_dir: Option<PathBuf>,
+    /// The most bytes that the disk cache keeps; 1 GiB if none.
+    pub cache_size: Option<u64>,
+    /// The host's own cache, used instead of the folder. It has no key or variable.
+    pub cache_store: Option<std::sync::Arc<dyn crate::cache::Store>>,
     /// The `clspv` program.
     pub clspv: Option<PathBuf>,
     /// Where to write the code that is generated.
@@ -48,6 +52,7 @@ const KEYS: &[&str] = &[
     "low_power",
     "portable",
     "cache_dir",
+    "cache_size",
     "clspv",
     "log",
     "dump_dir",
@@ -78,6 +83,10 @@ impl Options {
             "low_power" => self.low_power = switch(key, value)?,
             "portable" => self.portable = switch(key, value)?,
             "cache_dir" => self.cache_dir = given.map(Into::into),
+            "cache_size" => {
+                self.cache_size =
+                    given.map(|size| numbers::byte_size(size.as_bytes())).transpose()?.map(|size| size as u64)
+            }
             "clspv" => self.clspv = given.map(Into::into),
             "log" => log::set_level(log::parse(given.unwrap_or("off"))?),
             "dump_dir" => self.dump_dir = given.map(Into::into),

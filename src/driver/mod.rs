@@ -23,6 +23,7 @@ pub mod layout;
 pub mod memory;
 pub mod pipeline;
 pub mod player;
+mod portable;
 mod queue;
 mod recorder;
 mod timeline;

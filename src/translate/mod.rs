@@ -2,9 +2,11 @@
 //! unsafe code.
 #![forbid(unsafe_code)]
 
-mod push_constants;
+pub mod msl;
+pub mod portable;
+pub(crate) mod push_constants;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vulkan;
 
-pub use vulkan::{VulkanTarget, vulkan_code};
+pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};

@@ -1,9 +1,19 @@
 //! The functions of `halyard/halyard.h`.
 
+mod builder;
 mod builtins;
+mod cache;
+mod clspv;
 mod device;
 mod enums;
+mod image;
+mod kernel;
+mod metal;
+mod msl;
 mod options;
+mod reflection;
+mod timing;
+mod translate;
 mod webgpu;
 
 /// Gives a Rust value a counted C handle, in memory from the caller's allocator.

@@ -1,4 +1,4 @@
-//! The safe Rust API: a device, its buffers, and commands that are run to completion.
+//! A device, its buffers, and commands that are run to completion.
 
 use crate::Options;
 use crate::base::{HostAllocator, Ref, Result, Timeout, threads};
@@ -14,12 +14,12 @@ use std::sync::Arc;
 
 /// An open device. Clones share it.
 #[derive(Clone)]
-pub struct Device(Ref<hal::Device>);
+pub struct Device(pub(super) Ref<hal::Device>);
 
 /// Memory on a device. Clones share it.
 #[derive(Clone)]
 pub struct Buffer {
-    buffer: Ref<hal::Buffer>,
+    pub(super) buffer: Ref<hal::Buffer>,
     device: Device,
 }
 
@@ -29,8 +29,8 @@ pub struct Executable(Ref<hal::executable::Executable>);
 
 /// Commands being recorded.
 pub struct Commands {
-    recorder: Recorder,
-    device: Device,
+    pub(super) recorder: Recorder,
+    pub(super) device: Device,
 }
 
 impl Device {
@@ -45,7 +45,7 @@ impl Device {
         threads::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
     }
 
-    fn opened(&self) -> &Opened {
+    pub(super) fn opened(&self) -> &Opened {
         Opened::of(&self.0).expect("`open` makes Halyard's own device")
     }
 

@@ -1,0 +1,1 @@
+//! Kernels called by name, and the images and samplers that they take.

@@ -1,0 +1,1 @@
+//! The msl functions.

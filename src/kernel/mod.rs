@@ -1,0 +1,1 @@
+//! Kernels called by name: arguments are checked, packed and recorded as the program says.

@@ -1,0 +1,1 @@
+//! Builds a module of named SPIR-V kernels.

@@ -1,0 +1,1 @@
+//! Compiles OpenCL C by running clspv.

@@ -1,0 +1,4 @@
+//! Tools that make executables. None needs a GPU.
+
+pub mod builder;
+pub mod clspv;

@@ -1,0 +1,1 @@
+//! Kernels in naga's form, and as WGSL.
