@@ -41,7 +41,7 @@ function(halyard_add_program target)
 endfunction()
 
 if(HALYARD_BUILD_EXAMPLES)
-  halyard_add_program(iree_kernel examples/iree_kernel.c)
+  add_subdirectory(examples)
 endif()
 if(HALYARD_BUILD_TESTS)
   enable_testing()

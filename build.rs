@@ -170,9 +170,11 @@ fn generate(header: &Header, renames: &HashMap<String, String>) -> Result<String
         own.into_iter().partition(|alias| earlier.contains(&format!(" {};", alias.c)));
     config.export.include = declared.into_iter().map(|alias| alias.rust).collect();
     config.export.exclude = elsewhere.into_iter().map(|alias| alias.rust).collect();
-    text += &run_cbindgen(config, sources(header.types)?)?;
+    text +=
+        &run_cbindgen(config, sources(header.types)?.into_iter().filter(|file| !file.ends_with("mod.rs")).collect())?;
 
-    for file in sources(header.functions)? {
+    // cbindgen would follow a `mod.rs` into the files that it lists.
+    for file in sources(header.functions)?.into_iter().filter(|file| !file.ends_with("mod.rs")) {
         text += &functions(&file, renames)?;
     }
     text += &format!(
@@ -238,15 +240,7 @@ fn functions(file: &Path, renames: &HashMap<String, String>) -> Result<String> {
 fn enums(header: &Header) -> Result<String> {
     let (mut text, mut closing) = (String::new(), String::new());
     let code = sources(header.types)?.into_iter().map(fs::read_to_string).collect::<std::io::Result<String>>()?;
-    for line in code
-        .split(
-            "
-c_enums! {
-",
-        )
-        .skip(1)
-        .flat_map(|block| block.lines().take_while(|&line| line != "}"))
-    {
+    for line in code.split("\nc_enums! {\n").skip(1).flat_map(|block| block.lines().take_while(|&line| line != "}")) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [tag, "as", name, _, "{"] => {
                 writeln!(text, "typedef enum {tag} {{")?;
