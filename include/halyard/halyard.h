@@ -8,7 +8,14 @@
 extern "C" {
 #endif
 
+typedef struct halyard_argument_info_t halyard_argument_info_t;
+typedef struct halyard_binding_info_t halyard_binding_info_t;
+typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
 typedef struct halyard_options_t halyard_options_t;
+typedef struct halyard_place_t halyard_place_t;
+typedef struct halyard_program_t halyard_program_t;
+typedef struct halyard_specialization_info_t halyard_specialization_info_t;
+typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
 typedef struct iree_hal_webgpu_device_options_t iree_hal_webgpu_device_options_t;
 typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t;
@@ -36,7 +43,172 @@ typedef enum iree_hal_webgpu_driver_log_level_e {
   IREE_HAL_WEBGPU_DRIVER_LOG_LEVEL_TRACE = 5,
 } iree_hal_webgpu_driver_log_level_t;
 
+typedef enum halyard_binding_kind_e {
+  HALYARD_BINDING_STORAGE_BUFFER = 0,
+  HALYARD_BINDING_UNIFORM_BUFFER = 1,
+  HALYARD_BINDING_SAMPLED_IMAGE = 2,
+  HALYARD_BINDING_COMBINED_IMAGE = 3,
+  HALYARD_BINDING_STORAGE_IMAGE = 4,
+  HALYARD_BINDING_SAMPLER = 5,
+  HALYARD_BINDING_UNIFORM_TEXELS = 6,
+  HALYARD_BINDING_STORAGE_TEXELS = 7,
+} halyard_binding_kind_t;
+
+typedef enum halyard_argument_kind_e {
+// The compiler removed it and did not say what it was.
+  HALYARD_ARGUMENT_UNKNOWN = 0,
+  HALYARD_ARGUMENT_BUFFER = 1,
+// A scalar, a vector or a struct.
+  HALYARD_ARGUMENT_VALUE = 2,
+// A size of workgroup memory.
+  HALYARD_ARGUMENT_LOCAL = 3,
+  HALYARD_ARGUMENT_IMAGE = 4,
+  HALYARD_ARGUMENT_SAMPLER = 5,
+  HALYARD_ARGUMENT_TEXELS = 6,
+} halyard_argument_kind_t;
+
+typedef enum halyard_place_kind_e {
+// The compiler found it unused.
+  HALYARD_PLACE_NONE = 0,
+// Bound at `set` and `binding`.
+  HALYARD_PLACE_BINDING = 1,
+// At `offset` in the push constants.
+  HALYARD_PLACE_PUSH_CONSTANTS = 2,
+// At `offset` in a buffer that the runtime binds at `set` and `binding`.
+  HALYARD_PLACE_BLOCK = 3,
+// The specialisation constant `index`, once divided by `unit`.
+  HALYARD_PLACE_SPECIALIZATION = 4,
+// At `index` in the table of buffer addresses.
+  HALYARD_PLACE_ADDRESS_TABLE = 5,
+} halyard_place_kind_t;
+
+typedef enum halyard_supplied_kind_e {
+// These seven are 32-bit numbers of the launch, for the axis `index`.
+  HALYARD_SUPPLIED_LOCAL_SIZE = 0,
+  HALYARD_SUPPLIED_ENQUEUED_LOCAL_SIZE = 1,
+  HALYARD_SUPPLIED_GLOBAL_OFFSET = 2,
+  HALYARD_SUPPLIED_GLOBAL_SIZE = 3,
+  HALYARD_SUPPLIED_WORKGROUP_COUNT = 4,
+  HALYARD_SUPPLIED_REGION_OFFSET = 5,
+  HALYARD_SUPPLIED_REGION_GROUP_OFFSET = 6,
+  HALYARD_SUPPLIED_WORK_DIMENSIONS = 7,
+  HALYARD_SUPPLIED_SUBGROUP_SIZE = 8,
+// TVM's packGridDimX.
+  HALYARD_SUPPLIED_LAST_GROUP_X = 9,
+// These two are buffers that start as `data`.
+  HALYARD_SUPPLIED_CONSTANT_DATA = 10,
+  HALYARD_SUPPLIED_PROGRAM_VARIABLES = 11,
+// A literal sampler, described by `sampler_mask`.
+  HALYARD_SUPPLIED_SAMPLER = 12,
+// These three are OpenCL's numbers for the argument at position `index`.
+  HALYARD_SUPPLIED_CHANNEL_ORDER = 13,
+  HALYARD_SUPPLIED_CHANNEL_TYPE = 14,
+  HALYARD_SUPPLIED_SAMPLER_MASK = 15,
+  HALYARD_SUPPLIED_PRINT_BUFFER = 16,
+} halyard_supplied_kind_t;
+
 #include "halyard/detail/webgpu.h"
+
+// Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
+struct halyard_place_t {
+  halyard_place_kind_t kind;
+  uint32_t set;
+  uint32_t binding;
+  uint32_t offset;
+  uint32_t index;
+  uint32_t unit;
+};
+
+// One kernel. Sizes are those with specialisation constants at their defaults.
+struct halyard_entry_point_info_t {
+  iree_string_view_t name;
+  // An axis is 0 if it waits for an override's value.
+  uint32_t workgroup_size[3];
+  // OpenCL's reqd_work_group_size, or zeros.
+  uint32_t required_workgroup_size[3];
+  uint64_t workgroup_memory_size;
+  // Bytes, from offset 0.
+  uint32_t push_constant_size;
+  // The least subgroup size that it is right with; 0 if it assumes nothing of subgroups.
+  uint32_t min_subgroup_size;
+  // The only subgroup size that it is right with, or 0.
+  uint32_t required_subgroup_size;
+  // How many buffers it takes through a table of addresses.
+  uint32_t address_count;
+  // Where the constants of iree_hal_command_buffer_push_constants begin.
+  struct halyard_place_t constants_place;
+  iree_host_size_t binding_count;
+  iree_host_size_t specialization_count;
+  iree_host_size_t argument_count;
+  iree_host_size_t supplied_value_count;
+  iree_host_size_t feature_count;
+  uint64_t reserved[8];
+};
+
+// A resource that a kernel uses.
+struct halyard_binding_info_t {
+  // May be empty.
+  iree_string_view_t name;
+  halyard_binding_kind_t kind;
+  uint32_t set;
+  uint32_t binding;
+  // What the code does, rather than what it declares.
+  bool reads;
+  bool writes;
+  // For an image: 1, 2 or 3.
+  uint8_t image_dimensions;
+  bool image_arrayed;
+  // The least size of a buffer: its fixed part.
+  uint64_t min_size;
+  // What an image's texels are read as: FLOAT_32, SINT_32 or UINT_32.
+  iree_hal_element_type_t texel_type;
+  // GLSL's name, such as "rgba32f", if the code gives one. NUL-terminated.
+  char image_format[20];
+  uint64_t reserved[4];
+};
+
+// A specialisation constant or a WGSL override.
+struct halyard_specialization_info_t {
+  // May be empty.
+  iree_string_view_t name;
+  uint32_t id;
+  // A boolean has 32 bits.
+  iree_hal_element_type_t element_type;
+  // The bits of the default, in the constant's own type.
+  uint64_t default_bits;
+  bool has_default;
+  uint64_t reserved[4];
+};
+
+// One of a kernel's parameters.
+struct halyard_argument_info_t {
+  iree_string_view_t name;
+  // As its source language writes it; may be empty.
+  iree_string_view_t type_name;
+  halyard_argument_kind_t kind;
+  // A value's bytes.
+  uint32_t size;
+  // These two are given for a value that is known to be a scalar or a vector.
+  iree_hal_element_type_t element_type;
+  uint32_t element_count;
+  struct halyard_place_t place;
+  uint64_t reserved[4];
+};
+
+// A value that the runtime gives a kernel.
+struct halyard_supplied_value_info_t {
+  halyard_supplied_kind_t kind;
+  // An axis or an argument's position: see the kinds.
+  uint32_t index;
+  // Bytes in the number or the buffer.
+  uint64_t size;
+  iree_const_byte_span_t data;
+  struct halyard_place_t place;
+  // OpenCL C's CLK_ flags: 1 for normalised coordinates; addressing none 0, clamp to edge 2,
+  // clamp 4, repeat 6 or mirrored repeat 8; and filter nearest 0x10 or linear 0x20.
+  uint32_t sampler_mask;
+  uint64_t reserved[4];
+};
 
 typedef uint32_t iree_hal_webgpu_device_flags_t;
 
@@ -152,6 +324,74 @@ iree_status_t halyard_options_set(halyard_options_t *options, const char *key, c
 // Ownership: consumes `options`.
 // Threads: any.
 void halyard_options_release(halyard_options_t *options);
+
+// -------------------------------------------------------------------------------------------------
+// Reflection. An `entry` is an ordinal, and an `index` is below the count in its entry point's record.
+// -------------------------------------------------------------------------------------------------
+
+// The name of the format that it was read from.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_string_view_t halyard_program_format(const halyard_program_t *program);
+
+// How many entry points it has.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_host_size_t halyard_program_entry_point_count(const halyard_program_t *program);
+
+// An entry point's ordinal. A wrong name is NOT_FOUND, and lists the right ones.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_find_entry_point(const halyard_program_t *program,
+                                               const char *name,
+                                               iree_host_size_t *out_entry);
+
+// Describes an entry point.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_entry_point(const halyard_program_t *program,
+                                          iree_host_size_t entry,
+                                          halyard_entry_point_info_t *out_info);
+
+// Describes a resource that the code uses. They are in order of set and binding.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_binding(const halyard_program_t *program,
+                                      iree_host_size_t entry,
+                                      iree_host_size_t index,
+                                      halyard_binding_info_t *out_info);
+
+// Describes a specialisation constant or a WGSL override.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_specialization(const halyard_program_t *program,
+                                             iree_host_size_t entry,
+                                             iree_host_size_t index,
+                                             halyard_specialization_info_t *out_info);
+
+// Describes the argument at a position. For OpenCL C, these are the rows of the descriptor map.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_argument(const halyard_program_t *program,
+                                       iree_host_size_t entry,
+                                       iree_host_size_t index,
+                                       halyard_argument_info_t *out_info);
+
+// Describes a value that the runtime gives the kernel, such as a global offset or a literal sampler.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_supplied_value(const halyard_program_t *program,
+                                             iree_host_size_t entry,
+                                             iree_host_size_t index,
+                                             halyard_supplied_value_info_t *out_info);
+
+// Something that the device must have, by Vulkan's name, such as `shaderFloat16`.
+// Ownership: the views in a result last as long as the program.
+// Threads: any.
+iree_status_t halyard_program_feature(const halyard_program_t *program,
+                                      iree_host_size_t entry,
+                                      iree_host_size_t index,
+                                      iree_string_view_t *out_name);
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
