@@ -1,7 +1,7 @@
 //! Files, with their names in every error.
 
-use halyard::program::{Format, Program, limits};
-use halyard::{Code, Context, Error, Options, Result};
+use halyard::program::limits;
+use halyard::{Code, Error, Result};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
@@ -25,10 +25,18 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn load_program(path: &Path, format: Option<&str>, options: &Options) -> Result<Program> {
-    let format = format.map(|name| {
-        let known = Format::ALL.map(Format::name).join(", ");
-        Format::from_name(name).ok_or_else(|| error!(Unimplemented, "`{name}` is not a format; there are {known}"))
-    });
-    Program::load(&read(path)?, format.transpose()?, options).context(|| format!("in {}", path.display()))
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).map_err(|cause| failure("write", path, cause))
+}
+
+/// To a file, or else to standard output.
+pub fn write_text(path: Option<&Path>, text: &str) -> Result<()> {
+    match path {
+        Some(path) => write(path, text.as_bytes()),
+        None => crate::report::line(format_args!("{}", text.trim_end_matches('\n'))),
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

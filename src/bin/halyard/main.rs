@@ -4,9 +4,17 @@
 #[macro_use]
 mod report;
 mod array;
+mod cache;
+mod compile;
 mod devices;
+mod disassemble;
 mod files;
+mod input;
+mod inspect;
+mod pack;
 mod run;
+mod translate;
+mod validate;
 
 use clap::{Parser, Subcommand};
 use halyard::{Options, Result};
@@ -29,8 +37,22 @@ struct Arguments {
 enum Command {
     /// List the devices, and describe the one that would be used
     Devices,
-    /// Run a case file, or one kernel on some arrays
-    Run(run::Arguments),
+    /// Run a case file, or one kernel on some arguments
+    Run(Box<run::Arguments>),
+    /// Show a file's kernels and what they take
+    Inspect(inspect::Arguments),
+    /// Check a file's code
+    Validate(validate::Arguments),
+    /// Print a file's code as text
+    Disassemble(disassemble::Arguments),
+    /// Compile OpenCL C to SPIR-V with clspv
+    Compile(compile::Arguments),
+    /// Translate a kernel to MSL, WGSL or SPIR-V
+    Translate(translate::Arguments),
+    /// Put kernels in IREE's WebGPU container
+    Pack(pack::Arguments),
+    /// Show or clear the disk cache
+    Cache(cache::Arguments),
 }
 
 fn execute(arguments: Arguments) -> Result<Outcome> {
@@ -38,9 +60,19 @@ fn execute(arguments: Arguments) -> Result<Outcome> {
     if let Some(device) = &arguments.device {
         options.set("device", device)?;
     }
+    if std::env::var_os("HALYARD_CACHE_DIR").is_none() {
+        options.cache_dir = cache::default_folder();
+    }
     match arguments.command {
         Command::Devices => devices::run(&options),
         Command::Run(arguments) => run::run(&arguments, &options),
+        Command::Inspect(arguments) => inspect::run(&arguments, &options),
+        Command::Validate(arguments) => validate::run(&arguments, &options),
+        Command::Disassemble(arguments) => disassemble::run(&arguments, &options),
+        Command::Compile(arguments) => compile::run(&arguments, &options),
+        Command::Translate(arguments) => translate::run(&arguments, &options),
+        Command::Pack(arguments) => pack::run(&arguments, &options),
+        Command::Cache(arguments) => cache::run(&arguments, &options),
     }
 }
 

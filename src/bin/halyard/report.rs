@@ -4,7 +4,7 @@ use halyard::Result;
 use std::io::{ErrorKind, Write};
 
 /// How a subcommand ends when there is no error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Fine,
     ResultsDiffer,
@@ -38,4 +38,24 @@ pub fn line(text: std::fmt::Arguments) -> Result<()> {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => fail!(Unavailable, "cannot write the output: {cause}"),
         _ => Ok(()),
     }
+}
+
+/// Text from a file, with nothing in it that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// Rows in aligned columns, under a row of headings.
+pub fn table<const N: usize>(indent: &str, headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<()> {
+    // One long cell must not widen every row.
+    const WIDEST: usize = 64;
+    let rows = std::iter::once(headings.map(String::from)).chain(rows);
+    let rows: Vec<_> = rows.map(|row| row.map(|cell| printable(&cell))).collect();
+    let widths: [_; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count().min(WIDEST)).max().unwrap_or(0));
+    for row in &rows {
+        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        say!("{indent}{}", cells.join("  ").trim_end());
+    }
+    Ok(())
 }

@@ -35,7 +35,7 @@ impl Tolerance {
 }
 
 impl Number {
-    fn as_double(self) -> f64 {
+    pub(super) fn as_double(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
             Self::Single(value) => value.into(),

@@ -2,10 +2,12 @@
 
 mod compare;
 mod npy;
+mod parse;
 #[cfg(test)]
 mod tests;
 
 pub use compare::{Comparison, Tolerance};
+pub use parse::{scalar_name, scalar_text};
 
 use halyard::Result;
 use std::fmt;

@@ -1,13 +1,15 @@
 //! Case files: a launch and its expected results, in JSON.
 
-use super::launch::{Bound, Entry, Launch, choose_entry, grid};
-use super::outputs::Output;
-use crate::array::{Array, Tolerance};
+use super::launch::{Call, Given, Grid, Launch, check_count};
+use super::memory::{Data, ImageShape};
+use crate::array::{Element, Tolerance};
 use crate::files;
-use halyard::program::Slot;
+use crate::input::{Entry, Reading};
+use halyard::program::{Addressing, EntryPoint, ImageFormat, SamplerState, Slot};
 use halyard::{Context, Options, Result};
 use serde::Deserialize;
-use std::collections::BTreeSet;
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Other keys are notes.
@@ -15,16 +17,25 @@ use std::path::{Path, PathBuf};
 struct Case {
     format: Option<String>,
     executable: Option<PathBuf>,
+    executable_name: Option<String>,
+    source: Option<PathBuf>,
+    options: Option<String>,
     entry: Option<Entry>,
     workgroups: Option<Vec<u32>>,
+    global: Option<Vec<usize>>,
+    local: Option<Vec<usize>>,
+    offset: Option<Vec<usize>>,
     #[serde(default)]
     constants: Vec<i64>,
     bindings: Option<Vec<Binding>>,
-    args: Option<serde::de::IgnoredAny>,
+    args: Option<Vec<Argument>>,
+    #[serde(default)]
+    specializations: BTreeMap<String, Value>,
     #[serde(default)]
     rtol: f64,
     #[serde(default)]
     atol: f64,
+    stdout_lines_any_order: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -36,16 +47,71 @@ struct Binding {
     expect: Option<PathBuf>,
 }
 
-pub fn read(path: &Path, options: &Options) -> Result<Launch> {
+#[derive(Deserialize)]
+struct Argument {
+    name: Option<String>,
+    input: Option<PathBuf>,
+    expect: Option<PathBuf>,
+    image: Option<Image>,
+    texels: Option<String>,
+    sampler: Option<Sampler>,
+    scalar: Option<Scalar>,
+    bytes: Option<String>,
+    local_bytes: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Scalar {
+    #[serde(rename = "type")]
+    element: String,
+    value: Value,
+}
+
+#[derive(Deserialize)]
+struct Image {
+    format: String,
+    width: u32,
+    height: Option<u32>,
+    depth: Option<u32>,
+    layers: Option<u32>,
+}
+
+/// Every key has a default, so a misspelt one would go unnoticed if it were taken as a note.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sampler {
+    #[serde(default)]
+    normalized: bool,
+    addressing: Option<String>,
+    #[serde(default)]
+    linear: bool,
+}
+
+/// The names that case files and `inspect` use, which are OpenCL's.
+pub const ADDRESSING: [(&str, Addressing); 5] = [
+    ("none", Addressing::Unspecified),
+    ("clamp_to_edge", Addressing::ClampToEdge),
+    ("clamp", Addressing::ClampToBorder),
+    ("repeat", Addressing::Repeat),
+    ("mirrored_repeat", Addressing::MirroredRepeat),
+];
+
+/// Loads the arrays that a case names.
+struct Arrays<'a> {
+    folder: &'a Path,
+    tolerance: Tolerance,
+}
+
+/// The launch, and the lines that it should print.
+pub fn read(path: &Path, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
     let bytes = files::read(path)?;
     serde_json::from_slice::<Case>(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes))
         .map_err(|cause| error!(InvalidArgument, "{cause}"))
-        .and_then(|case| case.launch(path.parent().unwrap_or(Path::new("")), options))
+        .and_then(|mut case| {
+            let lines = case.stdout_lines_any_order.take();
+            Ok((case.launch(path.parent().unwrap_or(Path::new("")), options)?, lines))
+        })
         .context(|| format!("in the case {}", path.display()))
-}
-
-fn required<T>(value: Option<T>, key: &str) -> Result<T> {
-    value.ok_or_else(|| error!(InvalidArgument, "`{key}` is missing"))
 }
 
 /// A 32-bit word, given signed or unsigned.
@@ -54,40 +120,117 @@ pub fn word(value: i64) -> Result<u32> {
     word.map_err(|_| error!(InvalidArgument, "the constant {value} does not fit in 32 bits"))
 }
 
+pub fn from_hex(text: &str) -> Result<Given> {
+    let digits: String = text.split_whitespace().collect();
+    hex::decode(digits).map(Given::Bytes).map_err(|cause| error!(InvalidArgument, "`bytes` is not hex: {cause}"))
+}
+
+/// A string stands for what JSON has no number for, such as "nan".
+fn number_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
 impl Case {
     fn launch(self, folder: &Path, options: &Options) -> Result<Launch> {
-        ensure!(self.args.is_none(), Unimplemented, "cases with `args` cannot be run; give `bindings` and `constants`");
-        let executable = folder.join(required(self.executable, "executable")?);
-        let program = files::load_program(&executable, self.format.as_deref(), options)?;
-        let (tolerance, mut slots) = (Tolerance::new(self.rtol, self.atol)?, BTreeSet::new());
-        let bind = |binding: Binding| {
-            let slot = Slot { set: binding.set, binding: binding.binding };
-            ensure!(slots.insert(slot), InvalidArgument, "{slot} is given twice");
-            binding.load(slot, folder, tolerance).context(|| format!("for {slot}"))
+        let mut reading = Reading { executable: self.executable_name, format: self.format, options: self.options };
+        let contents = match (self.executable, self.source) {
+            (Some(path), _) => {
+                // Beside a compiled file, the options only say how it was made.
+                reading.options.take_if(|_| !files::has_extension(&path, "cl"));
+                reading.load(&folder.join(path), options)?
+            }
+            (None, Some(path)) => reading.parse(&reading.compile(&folder.join(&path), options)?, &path, options)?,
+            (None, None) => fail!(InvalidArgument, "it needs `executable` or `source`"),
         };
-        Ok(Launch {
-            entry: choose_entry(&program, self.entry.as_ref())?,
-            program,
-            workgroups: grid(&required(self.workgroups, "workgroups")?)?,
-            constants: self.constants.into_iter().map(word).collect::<Result<_>>()?,
-            bindings: required(self.bindings, "bindings")?.into_iter().map(bind).collect::<Result<_>>()?,
+        let (program, entry) = contents.kernel(self.entry.as_ref())?;
+        let arrays = Arrays { folder, tolerance: Tolerance::new(self.rtol, self.atol)? };
+        let call = match (self.bindings, self.args) {
+            (Some(bindings), None) => Call::Bindings {
+                bindings: arrays.bind(bindings)?,
+                constants: self.constants.into_iter().map(word).collect::<Result<_>>()?,
+            },
+            (None, Some(arguments)) if self.constants.is_empty() => {
+                Call::Arguments(arrays.pass(arguments, &program.entry_points[entry])?)
+            }
+            (None, None) => fail!(InvalidArgument, "it needs `args` or `bindings`"),
+            _ => fail!(InvalidArgument, "`args` takes the place of `bindings` and `constants`; give one or the other"),
+        };
+        let grid = Grid::new(self.workgroups.as_deref(), [self.global, self.local, self.offset])?;
+        let specializations = self.specializations.into_iter().map(|(key, value)| (key, number_text(&value))).collect();
+        Ok(Launch { program, entry, grid, call, specializations })
+    }
+}
+
+impl Arrays<'_> {
+    fn load(&self, paths: [Option<PathBuf>; 2], place: &str) -> Result<Data> {
+        let [input, expect] = paths.map(|path| path.map(|path| self.folder.join(path)));
+        Data::load(input.as_deref(), expect.as_deref(), place, self.tolerance)
+    }
+
+    fn bind(&self, bindings: Vec<Binding>) -> Result<Vec<(Slot, Data)>> {
+        let mut slots = BTreeSet::new();
+        let bind = |Binding { set, binding, input, expect }| {
+            let slot = Slot { set, binding };
+            ensure!(slots.insert(slot), InvalidArgument, "{slot} is given twice");
+            Ok((slot, self.load([input, expect], &slot.to_string()).context(|| format!("for {slot}"))?))
+        };
+        bindings.into_iter().map(bind).collect()
+    }
+
+    fn pass(&self, arguments: Vec<Argument>, entry: &EntryPoint) -> Result<Vec<Given>> {
+        check_count(entry, arguments.len())?;
+        let positions: BTreeMap<_, _> = entry.arguments.iter().map(|argument| &argument.name).zip(0..).collect();
+        let pass = |(position, argument): (usize, Argument)| {
+            // Files do not all keep names, so only a name that is another argument's is known to be wrong.
+            if let Some((name, &found)) = argument.name.as_ref().and_then(|name| positions.get_key_value(name)) {
+                ensure!(found == position, InvalidArgument, "`{name}` is argument {found}, but is given as {position}");
+            }
+            let place = format!("argument {position}, `{}`", entry.arguments[position].name);
+            self.value(argument, &place).context(|| format!("for {place}"))
+        };
+        arguments.into_iter().enumerate().map(pass).collect()
+    }
+
+    fn value(&self, argument: Argument, place: &str) -> Result<Given> {
+        let Argument { input, expect, image, texels, sampler, scalar, bytes, local_bytes, .. } = argument;
+        let data = (input.is_some() || expect.is_some()).then(|| self.load([input, expect], place)).transpose()?;
+        Ok(match (data, image, texels, sampler.map(Sampler::state).transpose()?, scalar, bytes, local_bytes) {
+            (Some(data), None, None, None, None, None, None) => Given::Buffer(data),
+            (Some(data), Some(image), None, sampler, None, None, None) => Given::Image(data, image.shape()?, sampler),
+            (Some(data), None, Some(format), None, None, None, None) => {
+                Given::Texels(data, ImageFormat::from_name(&format)?)
+            }
+            (None, None, None, Some(state), None, None, None) => Given::Sampler(state),
+            (None, None, None, None, Some(Scalar { element, value }), None, None) => {
+                let element = Element::from_name(&element)?;
+                let numbers = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+                Given::Typed(element.scalar(), element.encode(numbers.iter().map(number_text))?)
+            }
+            (None, None, None, None, None, Some(digits), None) => from_hex(&digits)?,
+            (None, None, None, None, None, None, Some(size)) => Given::Local(size),
+            _ => fail!(
+                InvalidArgument,
+                "an argument is just one of: `input` and/or `expect` (with `image` or `texels` if it is one), \
+                 `scalar`, `bytes`, `local_bytes`, `sampler`"
+            ),
         })
     }
 }
 
-impl Binding {
-    fn load(self, slot: Slot, folder: &Path, tolerance: Tolerance) -> Result<Bound> {
-        let output = self.expect.map(|path| Output::expecting(&folder.join(path), &slot.to_string(), tolerance));
-        let output = output.transpose()?;
-        let contents = match (self.input, &output) {
-            (Some(path), _) => Array::load(&folder.join(path))?,
-            (None, Some(output)) => Array::zeros_like(&output.got)?,
-            (None, None) => fail!(InvalidArgument, "a binding needs `input`, `expect` or both"),
+impl Image {
+    fn shape(self) -> Result<ImageShape> {
+        ensure!(self.depth.is_none() || self.height.is_some(), InvalidArgument, "an image with `depth` needs `height`");
+        let size = [Some(self.width), self.height, self.depth, self.layers].into_iter().flatten().collect();
+        Ok(ImageShape { format: ImageFormat::from_name(&self.format)?, size, arrayed: self.layers.is_some() })
+    }
+}
+
+impl Sampler {
+    fn state(self) -> Result<SamplerState> {
+        let name = self.addressing.as_deref().unwrap_or("clamp_to_edge");
+        let Some(&(_, addressing)) = ADDRESSING.iter().find(|row| row.0 == name) else {
+            fail!(InvalidArgument, "`addressing` is `{name}`, not one of {}", ADDRESSING.map(|row| row.0).join(", "))
         };
-        if let Some(output) = &output {
-            let (given, expected) = (contents.bytes.len(), output.got.bytes.len());
-            ensure!(given == expected, InvalidArgument, "`input` has {given} bytes, but `expect` has {expected}");
-        }
-        Ok(Bound { slot, contents, output })
+        Ok(SamplerState { normalized: self.normalized, addressing, linear: self.linear })
     }
 }

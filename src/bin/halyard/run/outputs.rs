@@ -4,7 +4,7 @@ use crate::array::{Array, Comparison, Tolerance};
 use crate::files;
 use crate::report::Outcome;
 use halyard::Result;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -62,4 +62,24 @@ pub fn report(outputs: &[Output]) -> Result<Outcome> {
         }
     }
     Ok(outcome)
+}
+
+/// Shows what a kernel printed, and compares its lines in any order.
+pub fn report_printed(printed: &str, expected: Option<&[String]>) -> Result<Outcome> {
+    const SHOWN: usize = 10;
+    printed.lines().try_for_each(|line| crate::report::line(format_args!("{line}")))?;
+    let Some(expected) = expected else { return Ok(Outcome::Fine) };
+    let mut surplus = BTreeMap::<&str, i64>::new();
+    printed.lines().for_each(|line| *surplus.entry(line).or_default() += 1);
+    expected.iter().for_each(|line| *surplus.entry(line).or_default() -= 1);
+    surplus.retain(|_, count| *count != 0);
+    if surplus.is_empty() {
+        say!("printed text: all {} lines match", expected.len());
+        return Ok(Outcome::Fine);
+    }
+    say!("printed text: {} lines differ", surplus.len());
+    for (line, count) in surplus.iter().take(SHOWN) {
+        say!("  {} {line:?}", if *count > 0 { "unexpected" } else { "missing" });
+    }
+    Ok(Outcome::ResultsDiffer)
 }

@@ -1,11 +1,12 @@
-//! The short form: a kernel and its arrays on the command line.
+//! The short form: a kernel and its arguments on the command line.
 
-use super::case::word;
-use super::launch::{Bound, Entry, Launch, choose_entry, grid};
+use super::case::{from_hex, word};
+use super::launch::{Call, Given, Grid, Launch, check_count};
+use super::memory::Data;
 use super::outputs::Output;
 use crate::array::{Array, Element, Tolerance};
-use crate::files;
-use halyard::program::{Constants, EntryPoint, Slot};
+use crate::input::{Entry, Reading};
+use halyard::program::{Argument, ArgumentKind, Constants, EntryPoint, Place, Slot};
 use halyard::{Context, Options, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -13,107 +14,150 @@ use std::path::Path;
 #[derive(clap::Args, Default, PartialEq)]
 #[group(id = "short")]
 pub struct Arguments {
-    /// One for each buffer that the kernel uses, in order of set and binding:
-    /// FILE.npy, expect:FILE.npy, or zeros:TYPE:SHAPE as in zeros:f32:4x8
-    #[arg(value_name = "ARRAY")]
-    arrays: Vec<OsString>,
+    /// One for each of the kernel's arguments. A buffer is FILE.npy, expect:FILE.npy, or zeros:TYPE:SHAPE
+    /// as in zeros:f32:4x8. A value is 2.5, 1,2,3,4 or bytes:HEX. Workgroup memory is its size in bytes
+    #[arg(value_name = "ARGUMENT", allow_negative_numbers = true)]
+    values: Vec<OsString>,
     /// How many workgroups to run
     #[arg(long, short, value_name = "X[,Y[,Z]]", value_delimiter = ',')]
-    workgroups: Vec<u32>,
+    workgroups: Option<Vec<u32>>,
+    /// Or how many invocations, as in OpenCL
+    #[arg(long, short, value_name = "X[,Y[,Z]]", value_delimiter = ',')]
+    global: Option<Vec<usize>>,
+    /// The workgroup size, with --global
+    #[arg(long, short, value_name = "X[,Y[,Z]]", value_delimiter = ',')]
+    local: Option<Vec<usize>>,
+    /// The first global id, with --global
+    #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',')]
+    offset: Option<Vec<usize>>,
     /// The entry point's name or ordinal, if there are several
     #[arg(long, short)]
-    entry: Option<String>,
-    /// 32-bit constants: integers, or floats if written with a point or an exponent
+    entry: Option<Entry>,
+    /// Set a specialisation constant or an override, by name or id
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// The raw 32-bit constants: integers, or floats if written with a point or an exponent.
+    /// The arguments are then only the buffers, in order of set and binding
     #[arg(long, short, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true)]
     constants: Vec<String>,
-    /// The kernel's format [default: the bytes decide]
-    #[arg(long)]
-    format: Option<String>,
     /// The relative tolerance for expect: [default: 0]
     #[arg(long)]
     rtol: Option<f64>,
     /// The absolute tolerance for expect: [default: 0]
     #[arg(long)]
     atol: Option<f64>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 /// A buffer that the kernel takes.
 struct Parameter {
-    slot: Slot,
     label: String,
-    written: bool,
+    /// The name of the file that it is saved in, if the kernel writes it.
+    saved_as: Option<String>,
 }
 
 impl Arguments {
     pub fn launch(&self, kernel: &Path, options: &Options) -> Result<Launch> {
-        let program = files::load_program(kernel, self.format.as_deref(), options)?;
-        let choice =
-            self.entry.as_ref().map(|text| text.parse().map_or_else(|_| Entry::Name(text.clone()), Entry::Ordinal));
-        let entry = choose_entry(&program, choice.as_ref())?;
-        let EntryPoint { name, workgroup_size, .. } = &program.entry_points[entry];
-        let parameters = parameters(&program.entry_points[entry]);
-        ensure!(
-            parameters.len() == self.arrays.len(),
-            InvalidArgument,
-            "`{name}` takes {} arrays, and {} were given{}",
-            parameters.len(),
-            self.arrays.len(),
-            parameters.iter().map(Parameter::describe).collect::<String>()
-        );
-        ensure!(
-            !self.workgroups.is_empty(),
-            InvalidArgument,
-            "say how many workgroups to run with --workgroups; each has {workgroup_size:?} invocations"
-        );
+        let (program, entry) = self.reading.load(kernel, options)?.kernel(self.entry.as_ref())?;
         let tolerance = Tolerance::new(self.rtol.unwrap_or(0.0), self.atol.unwrap_or(0.0))?;
-        let bind = |(parameter, array): (&Parameter, &OsString)| {
-            parameter.bind(array, tolerance).context(|| format!("for {}", parameter.label))
+        let described = &program.entry_points[entry];
+        let call =
+            if self.constants.is_empty() { self.pass(described, tolerance)? } else { self.bind(described, tolerance)? };
+        ensure!(
+            self.workgroups.is_some() || self.global.is_some(),
+            InvalidArgument,
+            "say how much to run with --workgroups or --global; a workgroup has {:?} invocations",
+            described.workgroup_size
+        );
+        let range = [&self.global, &self.local, &self.offset].map(Clone::clone);
+        let pair = |text: &String| match text.split_once('=') {
+            Some((name, value)) => Ok((name.into(), value.into())),
+            None => fail!(InvalidArgument, "--set takes NAME=VALUE, not `{text}`"),
         };
-        Ok(Launch {
-            program,
-            entry,
-            workgroups: grid(&self.workgroups)?,
+        let specializations = self.set.iter().map(pair).collect::<Result<_>>()?;
+        Ok(Launch { program, entry, grid: Grid::new(self.workgroups.as_deref(), range)?, call, specializations })
+    }
+
+    fn pass(&self, entry: &EntryPoint, tolerance: Tolerance) -> Result<Call> {
+        check_count(entry, self.values.len())?;
+        let pass = |(position, (argument, text)): (usize, (&Argument, &OsString))| {
+            let label = format!("argument {position}, `{}`", argument.name);
+            let given = if argument.kind == ArgumentKind::Buffer {
+                let saved_as = may_write(entry, argument.place).then(|| format!("arg{position}.npy"));
+                Parameter { label: label.clone(), saved_as }.load(text, tolerance).map(Given::Buffer)
+            } else {
+                value(argument, &text.to_string_lossy())
+            };
+            given.context(|| format!("for {label}"))
+        };
+        entry.arguments.iter().zip(&self.values).enumerate().map(pass).collect::<Result<_>>().map(Call::Arguments)
+    }
+
+    fn bind(&self, entry: &EntryPoint, tolerance: Tolerance) -> Result<Call> {
+        let addressed = (0..entry.address_table.unwrap_or(0)).map(|binding| (Slot { set: 0, binding }, true));
+        let bound = entry.bindings.iter().filter(|binding| entry.constants != Constants::Uniform(binding.slot));
+        let slots: Vec<_> = addressed.chain(bound.map(|binding| (binding.slot, binding.writes))).collect();
+        ensure!(
+            slots.len() == self.values.len(),
+            InvalidArgument,
+            "with --constants, `{}` takes {} arrays, and {} were given{}",
+            entry.name,
+            slots.len(),
+            self.values.len(),
+            slots.iter().map(|(slot, _)| format!("\n  {slot}")).collect::<String>()
+        );
+        let bind = |((slot, written), text): ((Slot, bool), &OsString)| {
+            let saved_as = written.then(|| format!("set{}_binding{}.npy", slot.set, slot.binding));
+            let data = Parameter { label: slot.to_string(), saved_as }.load(text, tolerance);
+            Ok((slot, data.context(|| format!("for {slot}"))?))
+        };
+        Ok(Call::Bindings {
+            bindings: slots.into_iter().zip(&self.values).map(bind).collect::<Result<_>>()?,
             constants: self.constants.iter().map(|text| constant(text.trim())).collect::<Result<_>>()?,
-            bindings: parameters.iter().zip(&self.arrays).map(bind).collect::<Result<_>>()?,
         })
     }
 }
 
-fn parameters(entry: &EntryPoint) -> Vec<Parameter> {
-    // What is done through an address cannot be told from the code.
-    let addressed = (0..entry.address_table.unwrap_or(0)).map(|binding| Slot { set: 0, binding });
-    let addressed = addressed.map(|slot| Parameter { slot, label: slot.to_string(), written: true });
-    let bound = entry.bindings.iter().filter(|binding| entry.constants != Constants::Uniform(binding.slot));
-    let bound = bound.map(|binding| {
-        let (slot, name) = (binding.slot, &binding.name);
-        let label = if name.is_empty() { slot.to_string() } else { format!("`{name}` at {slot}") };
-        Parameter { slot, label, written: binding.writes }
-    });
-    addressed.chain(bound).collect()
+fn may_write(entry: &EntryPoint, place: Place) -> bool {
+    match place {
+        Place::Binding(slot) => entry.bindings.iter().any(|binding| binding.slot == slot && binding.writes),
+        Place::Dropped => false,
+        // What is done through an address cannot be told from the code.
+        _ => true,
+    }
+}
+
+fn value(argument: &Argument, text: &str) -> Result<Given> {
+    match (argument.kind, text.strip_prefix("bytes:")) {
+        (ArgumentKind::Unknown, _) => Ok(Given::Bytes(Vec::new())),
+        (ArgumentKind::Value { .. }, Some(digits)) => from_hex(digits),
+        (ArgumentKind::Value { elements: Some((scalar, _)), .. }, None) => {
+            Ok(Given::Typed(scalar, Element::of(scalar)?.encode(text.split(','))?))
+        }
+        (ArgumentKind::Value { size, .. }, None) => match text.split_once(':') {
+            Some((element, numbers)) => Ok(Given::Bytes(Element::from_name(element)?.encode(numbers.split(','))?)),
+            None => fail!(InvalidArgument, "the file gives no type for these {size} bytes; write f32:{text} or bytes:HEX"),
+        },
+        (ArgumentKind::Local, _) => {
+            text.parse().map(Given::Local).map_err(|_| error!(InvalidArgument, "`{text}` is not a size in bytes"))
+        }
+        _ => fail!(Unimplemented, "images, samplers and texel buffers can only be given in a case file"),
+    }
 }
 
 impl Parameter {
-    fn describe(&self) -> String {
-        format!("\n  {}{}", self.label, if self.written { ", written" } else { "" })
-    }
-
-    fn bind(&self, array: &OsStr, tolerance: Tolerance) -> Result<Bound> {
-        let Self { slot, ref label, written } = *self;
-        let contents = match array.to_str().and_then(|text| text.split_once(':')) {
-            Some(("expect", path)) => {
-                let output = Output::expecting(Path::new(path), label, tolerance)?;
-                return Ok(Bound { slot, contents: Array::zeros_like(&output.got)?, output: Some(output) });
-            }
+    fn load(self, text: &OsStr, tolerance: Tolerance) -> Result<Data> {
+        let Self { label, saved_as } = self;
+        let contents = match text.to_str().and_then(|text| text.split_once(':')) {
+            Some(("expect", path)) => return Data::load(None, Some(Path::new(path)), &label, tolerance),
             Some(("zeros", description)) => zeros(description)?,
-            _ => Array::load(Path::new(array))?,
+            _ => Array::load(Path::new(text))?,
         };
-        let output = written.then(|| Array::zeros_like(&contents)).transpose()?.map(|got| Output {
-            label: label.clone(),
-            file_name: format!("set{}_binding{}.npy", slot.set, slot.binding).into(),
-            got,
-            expected: None,
-        });
-        Ok(Bound { slot, contents, output })
+        let output = |name: String| {
+            Array::zeros_like(&contents).map(|got| Output { label, file_name: name.into(), got, expected: None })
+        };
+        Ok(Data { output: saved_as.map(output).transpose()?, contents })
     }
 }
 

@@ -11,7 +11,7 @@ use super::options::{OptionsHandle, resolve};
 use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
-use crate::program::{Format, Program};
+use crate::program::{self, Format, Program};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -66,8 +66,7 @@ pub unsafe extern "C" fn halyard_program_load(
 ) -> RawStatus {
     guard_new(out_program, || {
         let (executable, format) = (optional_text(executable, "executable")?, format_named(format)?);
-        ensure!(executable.is_none(), Unimplemented, "a .vmfb cannot be read");
-        let program = Program::load(bytes.bytes()?, format, &resolve(options)?)?;
+        let program = Program::load_named(bytes.bytes()?, executable, format, &resolve(options)?)?;
         ProgramHandle::create(host_allocator, program.into())
     })
 }
@@ -85,8 +84,7 @@ pub unsafe extern "C" fn halyard_program_load_file(
 ) -> RawStatus {
     guard_new(out_program, || {
         let (executable, format) = (optional_text(executable, "executable")?, format_named(format)?);
-        ensure!(executable.is_none(), Unimplemented, "a .vmfb cannot be read");
-        let program = Program::load(&std::fs::read(path_named(path)?)?, format, &resolve(options)?)?;
+        let program = Program::load_file(path_named(path)?, executable, format, &resolve(options)?)?;
         ProgramHandle::create(host_allocator, program.into())
     })
 }
@@ -102,6 +100,26 @@ pub unsafe extern "C" fn halyard_program_retain(program: *mut ProgramHandle) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_program_release(program: *mut ProgramHandle) {
     release(program)
+}
+
+/// Calls `visitor` for each executable in a .vmfb, even those that cannot be loaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_vmfb_list_executables(
+    bytes: ConstByteSpan,
+    visitor: ExecutableVisitor,
+    user_data: *mut c_void,
+) -> RawStatus {
+    guard(|| {
+        visitor.ok_or_else(|| crate::base::guard::null("visitor"))?;
+        let Some(executables) = program::executables(bytes.bytes()?)? else {
+            fail!(InvalidArgument, "these {} bytes are not a .vmfb", bytes.data_length)
+        };
+        for found in &executables {
+            let (name, format) = (StringView::of(&found.name), StringView::of(&found.format));
+            take!(callback!(visitor, user_data, name, format, ConstByteSpan::new(&found.bytes)))?;
+        }
+        Ok(())
+    })
 }
 
 /// Compiles every entry point for iree_hal_command_buffer_dispatch, with layouts that are inferred:

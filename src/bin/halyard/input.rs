@@ -1,0 +1,150 @@
+//! A kernel's file, as every subcommand takes one: any format, a .vmfb, or OpenCL C.
+
+use crate::files;
+use halyard::program::{self, Format, Program};
+use halyard::toolchain::clspv;
+use halyard::{Context, Options, Result};
+use std::path::Path;
+
+/// How a file is read.
+#[derive(clap::Args, Clone, Default, PartialEq)]
+pub struct Reading {
+    /// Which of a .vmfb's executables
+    #[arg(long, short = 'x', value_name = "NAME")]
+    pub executable: Option<String>,
+    /// The file's format [default: the bytes decide]
+    #[arg(long, value_name = "NAME")]
+    pub format: Option<String>,
+    /// clspv's options, for a .cl file
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub options: Option<String>,
+}
+
+/// What a file holds.
+pub enum Contents {
+    One(Program),
+    /// A .vmfb's executables, when none was picked.
+    Several(Vec<Member>),
+}
+
+pub struct Member {
+    pub name: String,
+    pub format: String,
+    pub program: Result<Program>,
+}
+
+/// An entry point, as users pick one.
+#[derive(Clone, PartialEq, serde::Deserialize)]
+#[serde(untagged, expecting = "`entry` must be an ordinal or a name")]
+pub enum Entry {
+    Ordinal(usize),
+    Name(String),
+}
+
+impl From<String> for Entry {
+    fn from(text: String) -> Self {
+        text.parse().map_or(Self::Name(text), Self::Ordinal)
+    }
+}
+
+pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
+    clspv::compile(&files::read(path)?, Some(path), arguments, options)
+}
+
+impl Reading {
+    fn format(&self) -> Result<Option<Format>> {
+        let known = |name: &str| {
+            let all = Format::ALL.map(Format::name).join(", ");
+            Format::from_name(name).ok_or_else(|| error!(Unimplemented, "`{name}` is not a format; there are {all}"))
+        };
+        self.format.as_deref().map(known).transpose()
+    }
+
+    pub fn compile(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
+        compile(path, &clspv::split_options(self.options.as_deref().unwrap_or_default())?, options)
+    }
+
+    /// The file, or for OpenCL C what it compiles to.
+    pub fn bytes(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
+        if files::has_extension(path, "cl") {
+            return self.compile(path, options);
+        }
+        ensure!(self.options.is_none(), InvalidArgument, "--options is for a .cl file, not {}", path.display());
+        files::read(path)
+    }
+
+    /// `bytes` came from `path`.
+    pub fn parse(&self, bytes: &[u8], path: &Path, options: &Options) -> Result<Contents> {
+        let (name, format, place) = (self.executable.as_deref(), self.format()?, || format!("in {}", path.display()));
+        // That form of TVM's has its function info in a second file.
+        if files::has_extension(path, "vulkan") {
+            return Program::load_file(path, name, format, options).map(Contents::One);
+        }
+        let Some(members) = program::executables(bytes).context(place)?.filter(|all| name.is_none() && !all.is_empty())
+        else {
+            return Program::load_named(bytes, name, format, options).map(Contents::One).context(place);
+        };
+        let load = |found: program::Embedded| Member {
+            program: found.load(format, options).context(|| format!("in `{}` of {}", found.name, path.display())),
+            name: found.name,
+            format: found.format,
+        };
+        Ok(Contents::Several(members.into_iter().map(load).collect()))
+    }
+
+    pub fn load(&self, path: &Path, options: &Options) -> Result<Contents> {
+        self.parse(&self.bytes(path, options)?, path, options)
+    }
+}
+
+impl Member {
+    /// Whether it is for another kind of device, rather than faulty.
+    pub fn is_foreign(&self) -> bool {
+        self.program.is_err() && Format::from_name(&self.format).is_none()
+    }
+}
+
+impl Contents {
+    /// Each program, and its name in a .vmfb. Those for other devices are left out, unless all are.
+    pub fn programs(self) -> Result<Vec<(Option<String>, Program)>> {
+        match self {
+            Self::One(program) => Ok(vec![(None, program)]),
+            Self::Several(mut members) => {
+                if !members.iter().all(Member::is_foreign) {
+                    members.retain(|member| !member.is_foreign());
+                }
+                members.into_iter().map(|member| Ok((Some(member.name), member.program?))).collect()
+            }
+        }
+    }
+
+    /// One kernel. In a .vmfb, an entry point's name is enough if only one executable has it.
+    pub fn kernel(self, choice: Option<&Entry>) -> Result<(Program, usize)> {
+        let mut programs = self.programs()?;
+        if let Some(Entry::Name(name)) = choice
+            && programs.iter().any(|(_, program)| program.find(name).is_ok())
+        {
+            programs.retain(|(_, program)| program.find(name).is_ok());
+        }
+        let [(_, program)] = <[_; 1]>::try_from(programs).map_err(|all| {
+            let describe = |(name, program): &(Option<String>, Program)| {
+                format!("\n  {}: {}", name.as_deref().unwrap_or_default(), entry_names(program))
+            };
+            let list: String = all.iter().take(LISTED).map(describe).collect();
+            error!(InvalidArgument, "choose an executable or one of its entry points; there are {}:{list}", all.len())
+        })?;
+        let entry = match (choice, program.entry_points.len()) {
+            (Some(Entry::Name(name)), _) => program.find(name)?,
+            (Some(&Entry::Ordinal(ordinal)), _) => program.entry_point(ordinal).map(|_| ordinal)?,
+            (None, 0 | 1) => program.entry_point(0).map(|_| 0)?,
+            (None, all) => fail!(InvalidArgument, "choose an entry point; there are {all}: {}", entry_names(&program)),
+        };
+        Ok((program, entry))
+    }
+}
+
+const LISTED: usize = 32;
+
+fn entry_names(program: &Program) -> String {
+    program.entry_points.iter().take(LISTED).map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ")
+}

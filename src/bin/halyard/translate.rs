@@ -1,0 +1,45 @@
+//! `halyard translate`.
+
+use crate::files;
+use crate::input::{Entry, Reading};
+use crate::report::Outcome;
+use halyard::translate::{msl, portable};
+use halyard::{Options, Result};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A kernel of any format
+    file: PathBuf,
+    /// The language to write
+    #[arg(long)]
+    to: Language,
+    /// The entry point's name or ordinal, if there are several
+    #[arg(long, short)]
+    entry: Option<Entry>,
+    /// Where to write it [default for text: standard output]
+    #[arg(long, short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Language {
+    Msl,
+    Wgsl,
+    Spirv,
+}
+
+pub fn run(Arguments { file, to, entry, output, reading }: &Arguments, options: &Options) -> Result<Outcome> {
+    let (program, entry) = reading.load(file, options)?.kernel(entry.as_ref())?;
+    match (to, output.as_deref()) {
+        (Language::Msl, output) => files::write_text(output, &msl::from_program(&program, entry, options)?.source)?,
+        (Language::Wgsl, output) => files::write_text(output, &portable::to_wgsl(&program, entry, options)?)?,
+        (Language::Spirv, Some(output)) => {
+            files::write(output, bytemuck::cast_slice(&portable::to_spirv(&program, entry, options)?))?
+        }
+        (Language::Spirv, None) => fail!(InvalidArgument, "SPIR-V is not text; name a file for it with -o"),
+    }
+    Ok(Outcome::Fine)
+}
