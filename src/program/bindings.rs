@@ -24,6 +24,6 @@ impl Binding {
 
     pub(super) fn unsupported(name: &str, slot: Slot, what: &str) -> Error {
         let name = if name.is_empty() { "the resource".into() } else { format!("`{name}`") };
-        error!(Unimplemented, "{name} at {slot} is {what}; only storage and uniform buffers can be bound")
+        error!(Unimplemented, "{name} at {slot} is {what}, which cannot be bound")
     }
 }

@@ -6,6 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Bytes in an executable, and in all of its modules together.
 pub const BYTES: usize = 256 << 20;
+/// Bytes in a `.vmfb`, most of which may be a model's weights.
+pub const VMFB_BYTES: usize = u32::MAX as usize;
+/// Arguments of one kernel.
+pub const ARGUMENTS: usize = 1 << 16;
 /// Modules in an executable.
 pub const MODULES: usize = 1 << 16;
 /// Entry points in an executable.
@@ -50,6 +54,9 @@ impl Budget {
     pub fn spend_on(&self, entry: &EntryPoint) -> Result<()> {
         let bindings = entry.bindings.iter().map(|binding| &binding.name);
         let constants = entry.specializations.iter().map(|constant| &constant.name);
-        self.spend(bindings.chain(constants).chain(&entry.features).map(|name| 1 + name.len() / 32).sum())
+        let arguments = entry.arguments.iter().flat_map(|argument| [&argument.name, &argument.type_name]);
+        self.spend(
+            bindings.chain(constants).chain(arguments).chain(&entry.features).map(|name| 1 + name.len() / 32).sum(),
+        )
     }
 }

@@ -2,7 +2,10 @@
 
 use super::format::{Reader, choose_reader};
 use super::limits::{self, Budget};
-use super::{Constants, EntryPoint, Format, Module, Program, SpecValues, Subgroups, iree, spirv, wgsl};
+use super::{
+    Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Place, Program, SpecValues, Subgroups,
+};
+use super::{iree, spirv, tvm, vmfb, wgsl};
 use crate::Options;
 use crate::base::{Context, Result, text, threads};
 
@@ -14,6 +17,7 @@ pub(super) struct Contents<'a> {
     pub exports: Option<Vec<Export>>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Piece<'a> {
     Spirv(&'a [u8]),
     Wgsl(&'a [u8]),
@@ -36,6 +40,8 @@ pub(super) struct Loaded {
     pub module: Module,
     pub outline: Option<spirv::Outline>,
     pub entry_points: Vec<EntryPoint>,
+    /// It came with clspv's reflection.
+    pub is_clspv: bool,
 }
 
 impl Program {
@@ -52,18 +58,66 @@ impl Program {
         entry_points: Option<usize>,
         options: &Options,
     ) -> Result<Self> {
+        Self::load_any(bytes, None, format, entry_points, options)
+    }
+
+    /// As [`load`](Self::load), with the name of the executable to take from a `.vmfb`. It needs one
+    /// if it has several.
+    pub fn load_named(
+        bytes: &[u8],
+        executable: Option<&str>,
+        format: Option<Format>,
+        options: &Options,
+    ) -> Result<Self> {
+        Self::load_any(bytes, executable, format, None, options)
+    }
+
+    fn load_any(
+        bytes: &[u8],
+        executable: Option<&str>,
+        format: Option<Format>,
+        count: Option<usize>,
+        options: &Options,
+    ) -> Result<Self> {
+        if let Some(all) = vmfb::executables(bytes)? {
+            let chosen = vmfb::choose(&all, executable, format)?;
+            let loaded = Self::load_executable(&chosen.bytes, format, count, options);
+            return loaded.context(|| format!("in executable `{}`", chosen.name));
+        }
+        if let Some(name) = executable {
+            fail!(
+                InvalidArgument,
+                "the executable `{name}` is asked for, but only a .vmfb has executables to choose from"
+            );
+        }
+        Self::load_executable(bytes, format, count, options)
+    }
+
+    fn load_executable(bytes: &[u8], format: Option<Format>, count: Option<usize>, options: &Options) -> Result<Self> {
         limits::check("the executable's size in bytes", bytes.len(), limits::BYTES)?;
         let bare = |format, piece| Contents { format, pieces: vec![piece], exports: None };
-        let contents = match choose_reader(bytes, format)? {
-            Reader::Spve => iree::read_spve(bytes)?,
-            Reader::Vke1 => iree::read_vke1(bytes)?,
-            Reader::WgslContainer => iree::read_wgsl(bytes)?,
-            Reader::Spirv => bare(Format::Spirv, Piece::Spirv(bytes)),
-            Reader::Wgsl => bare(Format::Wgsl, Piece::Wgsl(bytes)),
-        };
-        contents.check(entry_points)?;
-        let program = contents.load(options)?;
-        check_count(program.entry_points.len(), entry_points)?;
+        let program = match choose_reader(bytes, format)? {
+            Reader::Spve => iree::read_spve(bytes)?.load(count, options),
+            Reader::Vke1 => iree::read_vke1(bytes)?.load(count, options),
+            Reader::WgslContainer => iree::read_wgsl(bytes)?.load(count, options),
+            Reader::Spirv => bare(Format::Spirv, Piece::Spirv(bytes)).load(count, options),
+            Reader::Wgsl => bare(Format::Wgsl, Piece::Wgsl(bytes)).load(count, options),
+            Reader::TvmBlob => tvm::load(bytes, options),
+            Reader::Elf => tvm::load(tvm::in_object(bytes)?, options),
+            Reader::Archive => tvm::load(&tvm::in_archive(bytes)?, options),
+            Reader::TvmFile => fail!(
+                InvalidArgument,
+                "this is a .vulkan file of TVM's, whose kernels are described in the .tvm_meta.json beside it; \
+                 load it by its path"
+            ),
+            Reader::Vmfb => fail!(InvalidArgument, "a .vmfb is inside another"),
+        }?;
+        ensure!(
+            format != Some(Format::Clspv) || program.format == Format::Clspv,
+            InvalidArgument,
+            "the format is given as `clspv`, but this SPIR-V has no NonSemantic.ClspvReflection; it may have been stripped"
+        );
+        check_count(program.entry_points.len(), count)?;
         Ok(program)
     }
 
@@ -151,7 +205,8 @@ impl Contents<'_> {
         Ok(())
     }
 
-    fn load(&self, options: &Options) -> Result<Program> {
+    pub fn load(&self, expected: Option<usize>, options: &Options) -> Result<Program> {
+        self.check(expected)?;
         let mut wanted = vec![Vec::new(); self.pieces.len()];
         for export in self.exports.iter().flatten() {
             wanted[export.module].push(export.symbol.as_str());
@@ -163,36 +218,62 @@ impl Contents<'_> {
                 Piece::Spirv(bytes) => spirv::load(bytes, symbols, options, &budget),
                 Piece::Wgsl(bytes) => wgsl::load(bytes, symbols, &budget),
             };
-            if symbols.is_some() { loaded.context(|| format!("in shader module {index}")) } else { loaded }
+            if symbols.is_some() || self.pieces.len() > 1 {
+                loaded.context(|| format!("in shader module {index}"))
+            } else {
+                loaded
+            }
         })?;
 
+        let is_clspv = self.format == Format::Spirv && loaded.iter().any(|one| one.is_clspv);
         let (modules, (outlines, mut found)): (_, (_, Vec<_>)) =
             loaded.into_iter().map(|one| (one.module, (one.outline, one.entry_points.into_iter()))).unzip();
-        let entry_points = match &self.exports {
-            Some(exports) => {
-                exports.iter().filter_map(|export| Some(export.describe(found[export.module].next()?))).collect()
-            }
-            None => found.into_iter().flatten().collect(),
-        };
-        Ok(Program { format: self.format, modules, entry_points, outlines })
+        let mut entry_points = Vec::new();
+        for export in self.exports.iter().flatten() {
+            entry_points.extend(found[export.module].next().map(|entry| export.describe(entry, &budget)).transpose()?);
+        }
+        for (module, rest) in found.into_iter().enumerate() {
+            entry_points.extend(rest.map(|entry| EntryPoint { module, ..entry }));
+        }
+        entry_points.iter_mut().for_each(|entry| Argument::name_all(&mut entry.arguments));
+        Ok(Program { format: if is_clspv { Format::Clspv } else { self.format }, modules, entry_points, outlines })
     }
 }
 
 impl Export {
-    fn describe(&self, mut entry: EntryPoint) -> EntryPoint {
+    fn describe(&self, mut entry: EntryPoint, budget: &Budget) -> Result<EntryPoint> {
         entry.module = self.module;
         entry.address_table = self.address_table;
         if self.subgroup_size != 0 {
             entry.subgroups = Subgroups::Exactly(self.subgroup_size);
         }
-        let is_uniform = |slot| {
-            entry.bindings.iter().any(|used| used.slot == slot && used.kind == super::BindingKind::UniformBuffer)
-        };
+        let uniform = |slot| entry.bindings.iter().find(|it| it.slot == slot && it.kind == BindingKind::UniformBuffer);
         entry.constants = match self.constants {
-            Constants::Uniform(slot) if !is_uniform(slot) => Constants::Push,
+            Constants::Uniform(slot) if uniform(slot).is_none() => Constants::Push,
             constants => constants,
         };
-        entry
+        let arguments = &mut entry.arguments;
+        match entry.constants {
+            Constants::Push => {}
+            Constants::PushAfter(start) => {
+                arguments.retain(|argument| !matches!(argument.place, Place::Push(_)));
+                arguments.extend((0..self.address_table.unwrap_or(0)).map(|index| Argument {
+                    name: String::new(),
+                    type_name: String::new(),
+                    kind: ArgumentKind::Buffer,
+                    place: Place::AddressTable(index),
+                }));
+                let size = entry.push_constant_size.saturating_sub(start);
+                arguments.extend(Argument::constants(size.into(), |offset| Place::Push(start + offset))?);
+            }
+            Constants::Uniform(slot) => {
+                arguments.retain(|argument| argument.place != Place::Binding(slot));
+                let size = uniform(slot).map_or(0, |binding| binding.min_size);
+                arguments.extend(Argument::constants(size, |offset| Place::Block(slot, offset))?);
+            }
+        }
+        budget.spend(arguments.len())?;
+        Ok(entry)
     }
 }
 

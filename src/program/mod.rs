@@ -7,6 +7,8 @@
 mod arguments;
 mod bindings;
 pub mod features;
+mod fields;
+mod file;
 mod format;
 mod generated;
 mod images;
@@ -18,8 +20,14 @@ pub(crate) mod spirv;
 mod subgroups;
 #[cfg(test)]
 pub(crate) mod tests;
+pub mod tvm;
+mod vmfb;
 pub(crate) mod wgsl;
 
 pub use arguments::*;
+pub use file::read_file;
 pub use images::*;
 pub use model::*;
+pub use spirv::words::from_bytes as spirv_words;
+pub use spirv::{disassemble_spirv, validate_spirv};
+pub use vmfb::{Embedded, executables};

@@ -1,6 +1,7 @@
 //! The one form that every format is read into.
 
 use super::{Argument, ImageType, PrintFormat, Supplied};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -30,6 +31,10 @@ pub enum Format {
     Spirv,
     /// WGSL text.
     Wgsl,
+    /// One of TVM's saved modules, of kind `vulkan` or `webgpu`.
+    Tvm,
+    /// SPIR-V with clspv's reflection.
+    Clspv,
 }
 
 /// One unit of validated code.
@@ -92,7 +97,7 @@ pub struct EntryPoint {
 }
 
 /// A place in a descriptor set, or in WGSL's words a bind group.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slot {
     /// The set or group.
     pub set: u32,
@@ -145,7 +150,7 @@ pub enum BindingKind {
 }
 
 /// Where a kernel looks for HAL constants.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Constants {
     /// In the push constants, from offset 0.
     #[default]

@@ -7,8 +7,11 @@ mod spve_generated;
 #[rustfmt::skip]
 mod vke1_generated;
 #[rustfmt::skip]
+mod vmfb_generated;
+#[rustfmt::skip]
 mod wgsl_generated;
 
 pub use spve_generated::spve;
 pub use vke1_generated::vke_1 as vke1;
+pub use vmfb_generated::vmfb;
 pub use wgsl_generated::wgsl;

@@ -9,7 +9,7 @@ pub(super) use vke1::read as read_vke1;
 pub(super) use wgsl::read as read_wgsl;
 
 use super::limits;
-use crate::base::Result;
+use crate::base::{Error, Result};
 use flatbuffers::{Follow, InvalidFlatbuffer, Vector, Verifiable, VerifierOptions};
 
 /// The root table of a flatbuffer, all of which has been verified.
@@ -30,11 +30,13 @@ fn root<'a, T: Follow<'a> + Verifiable + 'a>(bytes: &'a [u8], identifier: &str) 
             "the flatbuffer's {length} bytes refer to the same data again and again; \
              the limit is {max_apparent_size} bytes in all"
         ),
-        _ => {
-            let words: Vec<_> = cause.to_string().split_whitespace().map(String::from).collect();
-            error!(InvalidArgument, "flatbuffer verification failed: {}", words.join(" "))
-        }
+        _ => verification_error(cause),
     })
+}
+
+pub(super) fn verification_error(cause: InvalidFlatbuffer) -> Error {
+    let words: Vec<_> = cause.to_string().split_whitespace().map(String::from).collect();
+    error!(InvalidArgument, "flatbuffer verification failed: {}", words.join(" "))
 }
 
 fn word_bytes(words: Option<Vector<'_, u32>>) -> &[u8] {

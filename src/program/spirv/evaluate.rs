@@ -163,16 +163,21 @@ impl<'a> Evaluation<'a> {
             Op::TypeMatrix => repeated(ty.word(3).into()),
             Op::TypeArray => repeated(self.number(ty.word(3)).filter(|&length| length > 0)?),
             Op::TypeRuntimeArray => repeated(0),
-            Op::TypeStruct => self.structure(ty),
+            Op::TypeStruct => {
+                let size = self.extents(ty)?.iter().map(|(offset, size)| offset + size).max();
+                let alignment = ty.ids.iter().filter_map(|id| self.layouts.get(id)).map(|it| it.alignment).max();
+                Some(Layout { size: size.unwrap_or(0), alignment: alignment.unwrap_or(1) })
+            }
             _ => None,
         }
     }
 
-    fn structure(&self, ty: Instruction) -> Option<Layout> {
+    /// The offset and size of each of a structure's members.
+    pub fn extents(&self, ty: Instruction) -> Option<Vec<(u64, u64)>> {
         let notes = self.code.notes(ty.result).filter(|note| note.op == Op::MemberDecorate);
         let notes: FastHashMap<_, _> =
             notes.map(|note| ((note.word(2), note.word(3)), u64::from(note.word(4)))).collect();
-        let mut whole = Layout { size: 0, alignment: 1 };
+        let (mut extents, mut end) = (Vec::new(), 0u64);
         for (index, &member) in (0..).zip(ty.ids) {
             let note = |decoration: Decoration| notes.get(&(index, decoration as u32)).copied();
             let Layout { mut size, alignment } = *self.layouts.get(&member)?;
@@ -182,11 +187,11 @@ impl<'a> Evaluation<'a> {
                     if note(Decoration::RowMajor).is_some() { self.code.definition(matrix.word(2))? } else { matrix };
                 size = stride * u64::from(lines.word(3));
             }
-            let offset = note(Decoration::Offset).or(whole.size.checked_next_multiple_of(alignment))?;
-            whole =
-                Layout { size: whole.size.max(offset.checked_add(size)?), alignment: whole.alignment.max(alignment) };
+            let offset = note(Decoration::Offset).or(end.checked_next_multiple_of(alignment))?;
+            end = end.max(offset.checked_add(size)?);
+            extents.push((offset, size));
         }
-        Some(whole)
+        Some(extents)
     }
 }
 

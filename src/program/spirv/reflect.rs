@@ -3,15 +3,19 @@
 use super::evaluate::{Evaluation, scalar};
 use super::outline::{Code, Instruction, Kernel};
 use super::usage::{self, READ, Summary, WRITE};
-use super::{lanes, words};
+use super::{lanes, types, words};
 use crate::base::Result;
+use crate::program::fields::Field;
 use crate::program::limits::Budget;
 use crate::program::load::reflect_each;
 use crate::program::subgroups::Evidence;
-use crate::program::{Binding, BindingKind, EntryPoint, Slot, SpecValues, Specialization, features};
+use crate::program::{Argument, Binding, BindingKind, EntryPoint, Place, Slot, SpecValues, Specialization, features};
 use naga::{FastHashMap, FastHashSet};
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 use std::collections::{BTreeMap, BTreeSet};
+
+/// How MLIR names a buffer, by its slot. It tells a user nothing.
+const MLIR_NAME: &str = "__resource_var_";
 
 /// What is worked out once for a module.
 struct Reflector<'a> {
@@ -21,6 +25,26 @@ struct Reflector<'a> {
     features: BTreeSet<String>,
     specializations: Vec<Specialization>,
     budget: &'a Budget,
+}
+
+/// The types of what a kernel is given.
+pub(in crate::program) struct Blocks<'a> {
+    pub bound: BTreeMap<Slot, Instruction<'a>>,
+    pub pushed: Option<Instruction<'a>>,
+}
+
+impl<'a> Blocks<'a> {
+    fn new(code: Code<'a>, variables: impl Iterator<Item = u32>) -> Self {
+        let mut blocks = Self { bound: BTreeMap::new(), pushed: None };
+        for (variable, ty) in variables.filter_map(|id| Some((code.definition(id)?, code.held_type(id)?))) {
+            if let Some(slot) = code.slot(variable.result) {
+                blocks.bound.entry(slot).or_insert(ty);
+            } else if variable.word(3) == StorageClass::PushConstant as u32 {
+                blocks.pushed = Some(ty);
+            }
+        }
+        blocks
+    }
 }
 
 pub(super) fn entry_points(
@@ -46,8 +70,7 @@ pub(super) fn entry_points(
 /// The workgroup size and memory of a kernel under `values`.
 pub fn shape(code: Code, symbol: &str, values: &SpecValues) -> Result<([u32; 3], u64)> {
     let kernel = code.kernel(symbol)?;
-    let mut globals = code.closure([kernel.function].into_iter().chain(code.outline.workgroup_size));
-    globals.retain(|&position| position < code.outline.globals_end);
+    let globals = globals(code, kernel);
     let evaluation = Evaluation::new(code, globals.iter().copied(), values);
     let mut memory = 0u64;
     for variable in globals.into_iter().map(|position| code.at(position)) {
@@ -56,6 +79,26 @@ pub fn shape(code: Code, symbol: &str, values: &SpecValues) -> Result<([u32; 3],
         }
     }
     Ok((workgroup_size(code, kernel, &evaluation)?, memory))
+}
+
+/// The members of a kernel's block at `slot`, or without one of its push constants.
+pub(in crate::program) fn fields_at(code: Code, symbol: &str, slot: Option<Slot>) -> Result<Vec<Field>> {
+    let globals = globals(code, code.kernel(symbol)?);
+    let evaluation = Evaluation::new(code, globals.iter().copied(), &SpecValues::new());
+    let mut variables = globals.iter().map(|&position| code.at(position)).filter(|it| it.op == Op::Variable);
+    let block = variables.find(|variable| match slot {
+        Some(_) => code.slot(variable.result) == slot,
+        None => variable.word(3) == StorageClass::PushConstant as u32,
+    });
+    let block = block.and_then(|variable| code.held_type(variable.result));
+    Ok(block.into_iter().flat_map(|block| evaluation.members(code, block)).map(|(field, _)| field).collect())
+}
+
+/// The positions of what a kernel refers to outside functions.
+fn globals(code: Code, kernel: Kernel) -> Vec<usize> {
+    let mut positions = code.closure([kernel.function].into_iter().chain(code.outline.workgroup_size));
+    positions.retain(|&position| position < code.outline.globals_end);
+    positions
 }
 
 /// Vulkan requires all that a module declares, whichever entry point runs.
@@ -140,11 +183,28 @@ impl Reflector<'_> {
             evidence.conclude()
         };
 
-        for (variable, marks) in variables.into_iter().filter_map(|(id, marks)| Some((code.definition(id)?, marks))) {
+        for (variable, marks) in variables.iter().filter_map(|(&id, &marks)| Some((code.definition(id)?, marks))) {
             self.add_variable(&mut entry, variable, marks)?;
         }
         entry.bindings = Binding::merge_aliases(entry.bindings)?;
+        let blocks = Blocks::new(code, variables.into_keys());
+        entry.arguments = self.arguments(&entry, &blocks)?;
         Ok(entry)
+    }
+
+    fn arguments(&self, entry: &EntryPoint, blocks: &Blocks) -> Result<Vec<Argument>> {
+        let type_name = |slot| blocks.bound.get(&slot).map(|&ty| self.defaults.type_name(self.code, ty));
+        let mut arguments: Vec<_> =
+            entry.bindings.iter().map(|it| Argument::of_binding(it, type_name(it.slot).unwrap_or_default())).collect();
+        let members = blocks.pushed.map(|block| self.defaults.members(self.code, block)).unwrap_or_default();
+        match &members[..] {
+            // IREE's block.
+            [(Field { name, offset: 0, size, .. }, ty)] if name.is_empty() && ty.op == Op::TypeArray => {
+                arguments.extend(Argument::constants((*size).into(), Place::Push)?);
+            }
+            _ => arguments.extend(members.into_iter().map(|(field, _)| Argument::of_push_constant(field))),
+        }
+        Ok(arguments)
     }
 
     fn add_variable(&self, entry: &mut EntryPoint, variable: Instruction, marks: u8) -> Result<()> {
@@ -170,29 +230,33 @@ impl Reflector<'_> {
 
     fn binding(&self, variable: u32, class: StorageClass, marks: u8) -> Result<Binding> {
         let code = self.code;
-        let held = code.type_of(variable).and_then(|pointer| code.definition(pointer.word(3)));
-        let (Some(held), Some(slot)) = (held, code.slot(variable)) else {
+        let (Some(held), Some(slot)) = (code.held_type(variable), code.slot(variable)) else {
             fail!(InvalidArgument, "variable %{variable} `{}` has no type, set or binding", code.name(variable));
         };
-        // A GLSL block need not have an instance name.
-        let name = Some(code.name(variable)).filter(|name| !name.is_empty()).unwrap_or_else(|| code.name(held.result));
+        // A GLSL block need not have an instance name, and then the code names its members alone.
+        let only_member = code.member_names(held.result).remove(&0).filter(|_| held.ids.len() == 1);
+        let names = [code.name(variable), only_member.unwrap_or_default(), code.name(held.result)];
+        let name = names.into_iter().find(|name| !name.is_empty() && !name.starts_with(MLIR_NAME)).unwrap_or_default();
         let is_storage =
             class == StorageClass::StorageBuffer || code.decoration(held.result, Decoration::BufferBlock).is_some();
         let kind = match held.op {
             Op::TypeStruct if is_storage => Ok(BindingKind::StorageBuffer),
             Op::TypeStruct => Ok(BindingKind::UniformBuffer),
-            Op::TypeArray | Op::TypeRuntimeArray => Err("an array of descriptors"),
-            Op::TypeImage | Op::TypeSampledImage => Err("an image"),
-            Op::TypeSampler => Err("a sampler"),
-            _ => Err("not a buffer"),
+            Op::TypeImage | Op::TypeSampledImage => types::image_kind(code, held),
+            Op::TypeSampler => Ok(BindingKind::Sampler),
+            Op::TypeArray | Op::TypeRuntimeArray => Err("an array of descriptors".into()),
+            _ => Err("not a buffer, an image or a sampler".into()),
         };
+        let kind = kind.map_err(|what| Binding::unsupported(&name, slot, &what))?;
+        let is_writable =
+            matches!(kind, BindingKind::StorageBuffer | BindingKind::StorageImage(_) | BindingKind::StorageTexels(_));
         Ok(Binding {
             slot,
-            kind: kind.map_err(|what| Binding::unsupported(&name, slot, what))?,
+            kind,
             name,
             reads: marks & READ != 0,
-            writes: is_storage && marks & WRITE != 0,
-            min_size: self.defaults.variable_size(variable)?,
+            writes: is_writable && marks & WRITE != 0,
+            min_size: if held.op == Op::TypeStruct { self.defaults.variable_size(variable)? } else { 0 },
         })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A load or store marks its pointer, and marks flow back to the pointers that it was made from,
 //! through calls too. A pointer that goes where it cannot be followed counts as read and written.
+//! An image is followed as a pointer is.
 
 use super::evaluate::scalar;
 use super::lanes;
@@ -60,7 +61,9 @@ pub fn summarize(code: Code) -> FastHashMap<u32, Summary> {
 impl Flow {
     fn observe(&mut self, code: Code, function: u32, instruction: Instruction) {
         for (index, &id) in instruction.ids.iter().enumerate() {
-            if code.type_of(id).is_none_or(|ty| ty.op != Op::TypePointer) || is_annotation(code, instruction) {
+            if code.type_of(id).is_none_or(|ty| !matches!(ty.op, Op::TypePointer | Op::TypeImage))
+                || is_annotation(code, instruction)
+            {
                 continue;
             }
             let mut feeds = |derived| {
@@ -75,9 +78,16 @@ impl Flow {
                     | Op::InBoundsPtrAccessChain
                     | Op::CopyObject
                     | Op::Select
-                    | Op::Phi,
+                    | Op::Phi
+                    | Op::ImageTexelPointer,
                     _,
                 ) => feeds((function, instruction.result)),
+                (Op::Load, 0) if code.definition(instruction.result_type).is_some_and(|ty| ty.op == Op::TypeImage) => {
+                    feeds((function, instruction.result))
+                }
+                (Op::ImageQuerySize | Op::ImageQuerySizeLod | Op::ImageQueryLevels, _) => 0,
+                (Op::ImageRead, 0) => READ,
+                (Op::ImageWrite, 0) => WRITE,
                 (Op::FunctionCall, 1..) => parameter(code, instruction.word(3), index - 1).map_or(READ | WRITE, feeds),
                 (Op::ArrayLength | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, _) => 0,
                 (Op::Load | Op::AtomicLoad | Op::CooperativeMatrixLoadKHR, 0) | (Op::CopyMemory, 1) => READ,
@@ -127,5 +137,7 @@ fn feature(code: Code, instruction: Instruction) -> Option<String> {
         _ => return None,
     };
     let pointer = code.type_of(*instruction.ids.first()?)?;
-    features::of_atomic(scalar(code, pointer.word(3))?, pointer.word(2) == StorageClass::Workgroup as u32, operation)
+    let class = StorageClass::from_u32(pointer.word(2))?;
+    let feature = features::of_atomic(scalar(code, pointer.word(3))?, class == StorageClass::Workgroup, operation)?;
+    Some(if class == StorageClass::Image { feature.replace("Buffer", "Image") } else { feature })
 }

@@ -6,7 +6,7 @@ use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 pub const HEADER_WORDS: usize = 5;
 
-/// Words in either byte order, checked so far that [`instructions`] covers them exactly.
+/// A SPIR-V file's words, from either byte order. Its header and the lengths of its instructions are checked.
 pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
     let (chunks, rest) = bytes.as_chunks::<4>();
     ensure!(

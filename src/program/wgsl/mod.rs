@@ -4,10 +4,12 @@ mod isolate;
 mod needs;
 mod reflect;
 mod scan;
+mod types;
 mod walk;
 
 pub use isolate::isolate;
 pub(super) use reflect::shape;
+pub(super) use types::fields_at;
 
 use super::limits::{self, Budget};
 use super::load::Loaded;
@@ -34,7 +36,7 @@ pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> R
     })?;
     let module = WgslModule { source: source.into(), ir, info };
     let entry_points = reflect::entry_points(&module, symbols, budget)?;
-    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points })
+    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points, is_clspv: false })
 }
 
 /// Allows all that naga knows; what a device lacks is refused by the entry point's features.

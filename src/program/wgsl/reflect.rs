@@ -1,14 +1,14 @@
 //! The [`EntryPoint`] of each kernel in a WGSL module.
 
-use super::isolate;
 use super::needs::{Survey, literal_bits, scalar};
+use super::{isolate, types};
 use crate::base::Result;
 use crate::program::limits::Budget;
 use crate::program::load::reflect_each;
-use crate::program::{Binding, BindingKind, EntryPoint, Slot, SpecValues, Specialization, WgslModule};
+use crate::program::{Argument, Binding, EntryPoint, Slot, SpecValues, Specialization, WgslModule};
 use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, TypeInner};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget: &Budget) -> Result<Vec<EntryPoint>> {
     let (survey, specializations) = (Survey::new(module), specializations(&module.ir));
@@ -27,15 +27,23 @@ pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget
             ..EntryPoint::default()
         };
         let mut overridden = kernel.workgroup_size_overrides.is_some();
+        let (mut type_names, mut constants) = (BTreeMap::new(), Vec::new());
         for (variable, usage) in used_variables(&module.ir, info) {
             let ty = &module.ir.types[variable.ty].inner;
             overridden |= matches!(ty, TypeInner::Array { size: ArraySize::Pending(_), .. });
             if variable.space == AddressSpace::Immediate {
                 entry.push_constant_size = fixed_size(&module.ir, variable.ty).next_multiple_of(4) as u32;
+                constants = types::fields(&module.ir, variable);
             }
-            entry.bindings.extend(binding(&module.ir, variable, usage)?);
+            if let Some(binding) = binding(&module.ir, variable, usage)? {
+                type_names.insert(binding.slot, types::type_name(&module.ir, variable.ty));
+                entry.bindings.push(binding);
+            }
         }
         entry.bindings = Binding::merge_aliases(entry.bindings)?;
+        let bound =
+            entry.bindings.iter().map(|it| Argument::of_binding(it, type_names.remove(&it.slot).unwrap_or_default()));
+        entry.arguments = bound.chain(constants.into_iter().map(Argument::of_push_constant)).collect();
         entry.workgroup_memory = workgroup_memory(&module.ir, info);
         if overridden {
             apply_defaults(module, kernel, &mut entry);
@@ -104,21 +112,13 @@ fn fixed_size(ir: &naga::Module, ty: Handle<naga::Type>) -> u64 {
 fn binding(ir: &naga::Module, variable: &GlobalVariable, usage: GlobalUse) -> Result<Option<Binding>> {
     let Some(place) = &variable.binding else { return Ok(None) };
     let (slot, name) = (Slot { set: place.group, binding: place.binding }, variable.name.clone().unwrap_or_default());
-    let kind = match (&ir.types[variable.ty].inner, variable.space) {
-        (TypeInner::BindingArray { .. }, _) => Err("an array of descriptors"),
-        (TypeInner::Image { .. }, _) => Err("an image"),
-        (TypeInner::Sampler { .. }, _) => Err("a sampler"),
-        (_, AddressSpace::Storage { .. }) => Ok(BindingKind::StorageBuffer),
-        (_, AddressSpace::Uniform) => Ok(BindingKind::UniformBuffer),
-        _ => Err("not a buffer"),
-    };
     Ok(Some(Binding {
         slot,
-        kind: kind.map_err(|what| Binding::unsupported(&name, slot, what))?,
+        kind: types::binding_kind(ir, variable).map_err(|what| Binding::unsupported(&name, slot, &what))?,
         name,
         reads: usage.intersects(GlobalUse::READ | GlobalUse::ATOMIC),
         writes: usage.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
-        min_size: fixed_size(ir, variable.ty),
+        min_size: if variable.space == AddressSpace::Handle { 0 } else { fixed_size(ir, variable.ty) },
     }))
 }
 

@@ -11,6 +11,10 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 /// integers and dot products, for built-ins that every device must run.
 const CAPABILITIES: &[Capability] = &[
     Capability::Shader,
+    Capability::Sampled1D,
+    Capability::Image1D,
+    Capability::ImageQuery,
+    Capability::StorageImageExtendedFormats,
     Capability::Float16,
     Capability::Float64,
     Capability::Int16,

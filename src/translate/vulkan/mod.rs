@@ -21,7 +21,7 @@ pub struct VulkanTarget {
 }
 
 /// One kernel, ready for `vkCreateShaderModule`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct VulkanCode {
     /// The module.
     pub words: Vec<u32>,

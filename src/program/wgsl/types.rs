@@ -1,0 +1,89 @@
+//! What a type is called, what members it has, and what kind of binding it makes.
+
+use super::needs::scalar;
+use crate::program::fields::Field;
+use crate::program::{BindingKind, Channel, ImageFormat, ImageType, Slot};
+use naga::common::wgsl::{ToWgsl, TypeContext};
+use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, Type, TypeInner};
+
+pub fn type_name(ir: &naga::Module, ty: Handle<Type>) -> String {
+    ir.to_ctx().type_to_string(ty)
+}
+
+/// A variable's members, or itself if it is not a structure.
+pub(in crate::program) fn fields(ir: &naga::Module, variable: &GlobalVariable) -> Vec<Field> {
+    let field = |name: &Option<String>, ty: Handle<Type>, offset| {
+        let inner = &ir.types[ty].inner;
+        let elements = match *inner {
+            TypeInner::Scalar(element) => scalar(element).map(|element| (element, 1)),
+            TypeInner::Vector { size, scalar: element } => scalar(element).map(|element| (element, size as u32)),
+            _ => None,
+        };
+        let (name, size) = (name.clone().unwrap_or_default(), inner.size(ir.to_ctx()));
+        Field { name, type_name: type_name(ir, ty), offset, size, elements, is_address: false }
+    };
+    match &ir.types[variable.ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().map(|it| field(&it.name, it.ty, it.offset)).collect(),
+        _ => vec![field(&variable.name, variable.ty, 0)],
+    }
+}
+
+pub(in crate::program) fn fields_at(ir: &naga::Module, slot: Slot) -> Vec<Field> {
+    let place = Some(naga::ResourceBinding { group: slot.set, binding: slot.binding });
+    let variable = ir.global_variables.iter().find(|(_, variable)| variable.binding == place);
+    variable.map(|(_, variable)| fields(ir, variable)).unwrap_or_default()
+}
+
+/// The binding that a variable makes, or else what it is.
+pub fn binding_kind(ir: &naga::Module, variable: &GlobalVariable) -> Result<BindingKind, String> {
+    match (&ir.types[variable.ty].inner, variable.space) {
+        (TypeInner::BindingArray { .. }, _) => Err("an array of descriptors".into()),
+        (&TypeInner::Image { dim, arrayed, class }, _) => image_kind(dim, arrayed, class),
+        (TypeInner::Sampler { comparison: true }, _) => Err("a comparison sampler, for depth images".into()),
+        (TypeInner::Sampler { comparison: false }, _) => Ok(BindingKind::Sampler),
+        (_, AddressSpace::Storage { .. }) => Ok(BindingKind::StorageBuffer),
+        (_, AddressSpace::Uniform) => Ok(BindingKind::UniformBuffer),
+        _ => Err("not a buffer, an image or a sampler".into()),
+    }
+}
+
+fn image_kind(dim: ImageDimension, arrayed: bool, class: ImageClass) -> Result<BindingKind, String> {
+    let dimensions = match dim {
+        ImageDimension::D1 => 1,
+        ImageDimension::D2 => 2,
+        ImageDimension::D3 => 3,
+        ImageDimension::Cube => return Err("a cube image".into()),
+    };
+    match class {
+        ImageClass::Sampled { multi: true, .. } => Err("a multisampled image".into()),
+        ImageClass::Sampled { kind, .. } => {
+            let texel = scalar(naga::Scalar { kind, width: 4 }).ok_or("an image without a texel type")?.kind;
+            Ok(BindingKind::SampledImage(ImageType { dimensions, arrayed, texel, format: None }))
+        }
+        ImageClass::Storage { format, .. } => {
+            let name = format.to_wgsl();
+            let format = ImageFormat::all().find(|&format| format_name(format) == name);
+            let format = format.ok_or_else(|| format!("an image of format {name}"))?;
+            Ok(BindingKind::StorageImage(ImageType {
+                dimensions,
+                arrayed,
+                texel: format.texel(),
+                format: Some(format),
+            }))
+        }
+        ImageClass::Depth { .. } => Err("a depth image".into()),
+        ImageClass::External => Err("an external image".into()),
+    }
+}
+
+fn format_name(format: ImageFormat) -> String {
+    let channels = usize::from(format.channels);
+    let kind = match format.channel {
+        Channel::Unorm8 | Channel::Unorm16 => "unorm",
+        Channel::Snorm8 | Channel::Snorm16 => "snorm",
+        Channel::Uint8 | Channel::Uint16 | Channel::Uint32 => "uint",
+        Channel::Sint8 | Channel::Sint16 | Channel::Sint32 => "sint",
+        Channel::Float16 | Channel::Float32 => "float",
+    };
+    format!("{}{}{kind}", &"rgba"[..channels], format.size() / channels * 8)
+}
