@@ -1,1 +1,0 @@
-//! Compiles OpenCL C by running clspv.
