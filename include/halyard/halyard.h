@@ -280,6 +280,42 @@ iree_status_t iree_hal_builtin_executable_copy_buffer(const iree_hal_builtin_exe
                                                       iree_device_size_t length);
 
 // -------------------------------------------------------------------------------------------------
+// OpenCL C, through the clspv compiler.
+// -------------------------------------------------------------------------------------------------
+
+// Compiles OpenCL C to SPIR-V by running the clspv program, which is the `clspv` option or is in PATH.
+// `clspv_options` may be NULL; it is split at white space outside quotes, and no shell sees it.
+// clspv is stopped at `timeout`. If it fails, the status has its log.
+// Ownership: free the result's data with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_clspv_compile(const halyard_options_t *options,
+                                    iree_string_view_t source,
+                                    const char *clspv_options,
+                                    iree_timeout_t timeout,
+                                    iree_allocator_t host_allocator,
+                                    iree_byte_span_t *out_spirv);
+
+// As halyard_clspv_compile, for a file. Its includes are looked for beside it.
+// Ownership: free the result's data with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_clspv_compile_file(const halyard_options_t *options,
+                                         const char *path,
+                                         const char *clspv_options,
+                                         iree_timeout_t timeout,
+                                         iree_allocator_t host_allocator,
+                                         iree_byte_span_t *out_spirv);
+
+// Loads clspv's SPIR-V for iree_hal_command_buffer_dispatch. The format is "clspv" or empty. Without layouts in
+// `executable_params`, iree_hal_webgpu_executable_lookup_entry_point gives reflected ones. Constants 0 to 2 are
+// the local size. A kernel that needs more than buffers and values is refused by name: use halyard_kernel_t.
+// Ownership: release the result, which copies the data and holds the layouts.
+// Threads: any.
+iree_status_t iree_hal_clspv_executable_create(iree_hal_device_t *device,
+                                               const iree_hal_executable_params_t *executable_params,
+                                               iree_allocator_t host_allocator,
+                                               iree_hal_executable_t **out_executable);
+
+// -------------------------------------------------------------------------------------------------
 // Ways to a device.
 // -------------------------------------------------------------------------------------------------
 
