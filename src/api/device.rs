@@ -1,7 +1,7 @@
 //! A device, its buffers, and commands that are run to completion.
 
 use crate::Options;
-use crate::base::{HostAllocator, Ref, Result, Timeout, threads};
+use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, threads};
 use crate::driver::command_list::Grid;
 use crate::driver::device::Opened;
 use crate::driver::dispatch::Resource;
@@ -19,7 +19,7 @@ pub struct Device(pub(super) Ref<hal::Device>);
 /// Memory on a device. Clones share it.
 #[derive(Clone)]
 pub struct Buffer {
-    pub(super) buffer: Ref<hal::Buffer>,
+    pub(crate) buffer: Ref<hal::Buffer>,
     device: Device,
 }
 
@@ -45,7 +45,12 @@ impl Device {
         threads::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
     }
 
-    pub(super) fn opened(&self) -> &Opened {
+    /// Refuses another driver's device.
+    pub(crate) fn of(device: &hal::Device) -> Result<Self> {
+        Opened::of(device).map(|_| Self(device.retain()))
+    }
+
+    pub(crate) fn opened(&self) -> &Opened {
         Opened::of(&self.0).expect("`open` makes Halyard's own device")
     }
 
@@ -85,6 +90,14 @@ impl Buffer {
     /// Uploads bytes, and returns when they are there.
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         transfer::upload(&self.device.0, bytes, &self.buffer, offset, Timeout::INFINITE)
+    }
+
+    /// Sets every byte to zero, and returns when that is done.
+    pub fn clear(&self) -> Result<()> {
+        let mut commands = self.device.commands()?;
+        let target = commands.recorder.bind(&self.buffer, 0, WHOLE_BUFFER)?.writable()?;
+        commands.recorder.fill(&target, &[0])?;
+        commands.run()
     }
 
     /// Downloads bytes.

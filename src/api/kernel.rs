@@ -1,1 +1,136 @@
-//! Kernels called by name, and the images and samplers that they take.
+//! Kernels that are called by their arguments, and the images and samplers that they take.
+
+use super::{Buffer, Commands, Device};
+use crate::base::Result;
+use crate::driver::image::{self, ImageShape};
+use crate::hal::WHOLE_BUFFER;
+pub use crate::kernel::Launch;
+use crate::kernel::{self, Given};
+use crate::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar};
+use std::sync::Arc;
+
+/// One entry point on one device, with the arguments that have been set.
+pub struct Kernel {
+    pub(crate) inner: kernel::Kernel,
+    pub(crate) device: Device,
+}
+
+/// An image on a device. Clones share it.
+#[derive(Clone)]
+pub struct Image {
+    inner: Arc<image::Image>,
+    device: Device,
+}
+
+/// A way to sample images.
+#[derive(Clone)]
+pub struct Sampler(Arc<image::Sampler>);
+
+/// What an argument can be set to.
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    /// A whole buffer.
+    Buffer(&'a Buffer),
+    /// A scalar or a vector, whose type is checked.
+    Typed(Scalar, &'a [u8]),
+    /// Any value, of which only the size is checked.
+    Bytes(&'a [u8]),
+    /// This many bytes of workgroup memory.
+    Local(usize),
+    /// An image.
+    Image(&'a Image),
+    /// A sampler.
+    Sampler(&'a Sampler),
+    /// An image and its sampler, for a binding that holds both.
+    Combined(&'a Image, &'a Sampler),
+    /// A whole buffer, as texels.
+    Texels(&'a Buffer, ImageFormat),
+}
+
+impl Kernel {
+    /// The entry point with this ordinal. It is compiled when it is first launched.
+    pub fn new(device: &Device, program: Arc<Program>, entry: usize) -> Result<Self> {
+        Ok(Self { inner: kernel::Kernel::new(device.opened().queue(), program, entry)?, device: device.clone() })
+    }
+
+    /// Its description.
+    pub fn entry_point(&self) -> &EntryPoint {
+        self.inner.entry()
+    }
+
+    /// The position of the argument with this name. A position in decimal stands for itself.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        self.inner.position(name)
+    }
+
+    /// Sets an argument for later launches.
+    pub fn set(&mut self, position: usize, value: Value) -> Result<()> {
+        self.inner.set(position, |gpu| {
+            Ok(match value {
+                Value::Buffer(buffer) => Given::buffer(gpu, &buffer.buffer, 0, WHOLE_BUFFER)?,
+                Value::Typed(scalar, bytes) => Given::Bytes(Some(scalar), bytes.into()),
+                Value::Bytes(bytes) => Given::Bytes(None, bytes.into()),
+                Value::Local(bytes) => Given::Local(bytes),
+                Value::Image(image) => Given::Image(image.inner.clone()),
+                Value::Sampler(sampler) => Given::Sampler(sampler.0.clone()),
+                Value::Combined(image, sampler) => Given::Combined(image.inner.clone(), sampler.0.clone()),
+                Value::Texels(buffer, format) => Given::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
+            })
+        })
+    }
+
+    /// Sets a specialisation constant or an override, by its name or its id in decimal.
+    pub fn specialize(&mut self, name_or_id: &str, scalar: Scalar, bytes: &[u8]) -> Result<()> {
+        self.inner.specialize(name_or_id, scalar, bytes)
+    }
+
+    /// Has later launches give `print` the text of each `printf`, rather than the standard output. It
+    /// may be called on any thread, and must not wait for the device.
+    pub fn on_print(&mut self, print: impl Fn(&str) + Send + Sync + 'static) {
+        self.inner.on_print(Some(Arc::new(print)));
+    }
+
+    /// Launches it, and returns when it is done.
+    pub fn run(&self, launch: Launch) -> Result<()> {
+        let mut commands = self.device.commands()?;
+        commands.launch(self, launch)?;
+        commands.run()
+    }
+}
+
+impl Commands {
+    /// Records a kernel with the arguments that it has now.
+    pub fn launch(&mut self, kernel: &Kernel, launch: Launch) -> Result<()> {
+        kernel.inner.snapshot(launch)?.record(&mut self.recorder)
+    }
+}
+
+impl Device {
+    /// An image of zeros. If it is `arrayed`, the last of `size` counts its layers.
+    pub fn image(&self, format: ImageFormat, size: &[u32], arrayed: bool) -> Result<Image> {
+        let inner = image::Image::create(self.opened().queue(), ImageShape::new(format, size, arrayed)?)?;
+        Ok(Image { inner, device: self.clone() })
+    }
+
+    /// A sampler.
+    pub fn sampler(&self, state: SamplerState) -> Result<Sampler> {
+        image::Sampler::create(self.opened().gpu(), state).map(Sampler)
+    }
+}
+
+impl Image {
+    /// Bytes in all its texels, tightly packed.
+    pub fn byte_size(&self) -> usize {
+        self.inner.shape.byte_size()
+    }
+
+    /// Uploads every texel, and returns when they are there.
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.inner.upload(self.device.opened().queue(), bytes)
+    }
+
+    /// Downloads every texel.
+    pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
+        self.inner.download(self.device.opened().queue(), bytes)
+    }
+}

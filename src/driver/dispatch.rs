@@ -39,6 +39,11 @@ impl Bound {
         Ok(Self { region: super::buffer::region(gpu, buffer, offset, length)?, access: buffer.allowed_access })
     }
 
+    /// Memory of the library's own.
+    pub fn own(region: Region) -> Self {
+        Self { region, access: MEMORY_ACCESS_ALL }
+    }
+
     pub fn writable(self) -> Result<Region> {
         check_access(self.access, MEMORY_ACCESS_WRITE).map(|()| self.region)
     }
@@ -94,8 +99,6 @@ impl Recorder {
             });
         }
 
-        check_filtering(&descriptors)?;
-
         let mut prefix = [0; 32];
         if let Some(count) = pipeline.entry().address_table {
             let mut addresses = SmallVec::<[u64; 8]>::new();
@@ -136,62 +139,31 @@ impl Recorder {
         self.list.afterwards.push(Box::new(work));
     }
 
+    /// Whether the list may be submitted more than once.
+    pub fn is_reusable(&self) -> bool {
+        self.list.reusable
+    }
+
     fn describe(&mut self, binding: &Binding, resource: &Resource) -> Result<Descriptor> {
-        let stores = matches!(binding.kind, BindingKind::StorageImage(_) | BindingKind::StorageTexels(_));
-        let device = self.gpu.handle;
-        let check_device = |owner| {
-            if owner == device {
-                Ok(())
-            } else {
-                fail!(InvalidArgument, "the image or sampler belongs to another device")
-            }
-        };
-        Ok(match (binding.kind, resource) {
-            (BindingKind::StorageBuffer | BindingKind::UniformBuffer, Resource::Buffer(bound)) => {
-                Descriptor::Buffer(self.fit(binding, bound)?)
-            }
-            (BindingKind::SampledImage(wanted) | BindingKind::StorageImage(wanted), Resource::Image(image)) => {
-                check_device(image.device).and(image.check_fits(wanted, stores))?;
-                Descriptor::Image(image.clone())
-            }
-            (BindingKind::CombinedImage(wanted), Resource::Combined(image, sampler)) => {
-                check_device(image.device).and(check_device(sampler.device)).and(image.check_fits(wanted, false))?;
-                Descriptor::Combined(image.clone(), sampler.clone())
-            }
-            (BindingKind::Sampler, Resource::Sampler(sampler)) => {
-                check_device(sampler.device).map(|()| Descriptor::Sampler(sampler.clone()))?
-            }
-            (BindingKind::UniformTexels(wanted) | BindingKind::StorageTexels(wanted), Resource::Texels(texels)) => {
-                check_format(texels.format, texels.abilities, wanted, stores)?;
+        check_resource(&self.gpu, binding, resource)?;
+        Ok(match resource {
+            Resource::Buffer(bound) => Descriptor::Buffer(self.fit(binding, &bound.region)?),
+            Resource::Image(image) => Descriptor::Image(image.clone()),
+            Resource::Combined(image, sampler) => Descriptor::Combined(image.clone(), sampler.clone()),
+            Resource::Sampler(sampler) => Descriptor::Sampler(sampler.clone()),
+            Resource::Texels(texels) => {
                 if binding.writes {
-                    self.note_write(&texels.bound.clone().writable()?);
+                    self.note_write(&texels.bound.region);
                 }
                 Descriptor::Texels(texels.clone())
             }
-            (kind, _) => fail!(InvalidArgument, "the kernel takes {}", kind_name(kind)),
         })
     }
 
-    /// The range to bind for `bound`, if it will do.
-    fn fit(&mut self, binding: &Binding, Bound { region, access }: &Bound) -> Result<Region> {
-        if binding.writes {
-            check_access(*access, MEMORY_ACCESS_WRITE)?;
-        }
-        ensure!(
-            region.offset.is_multiple_of(4),
-            InvalidArgument,
-            "the binding starts {} bytes past a multiple of 4, and is not aligned",
-            region.offset % 4
-        );
+    /// The range to bind for `region`.
+    fn fit(&mut self, binding: &Binding, region: &Region) -> Result<Region> {
         // Kernels reach 8- and 16-bit data through whole words, and allocations are padded for it.
         let length = region.length.next_multiple_of(4);
-        ensure!(
-            length as u64 >= binding.min_size,
-            OutOfRange,
-            "the binding has {} bytes, and the kernel's type needs {}",
-            region.length,
-            binding.min_size
-        );
         let properties = self.gpu.properties();
         match binding.kind {
             // No API binds nothing.
@@ -287,26 +259,49 @@ pub fn kind_name(kind: BindingKind) -> &'static str {
     }
 }
 
-/// Which sampler meets which image is only known for a combined binding, or when there is no choice.
-fn check_filtering(descriptors: &[Descriptor]) -> Result<()> {
-    let images = || {
-        descriptors
-            .iter()
-            .filter_map(|descriptor| if let Descriptor::Image(image) = descriptor { Some(image) } else { None })
+/// Whether `resource` will do for `binding`.
+pub fn check_resource(gpu: &Gpu, binding: &Binding, resource: &Resource) -> Result<()> {
+    let stores = matches!(binding.kind, BindingKind::StorageImage(_) | BindingKind::StorageTexels(_));
+    let check_device = |owner| {
+        ensure!(owner == gpu.handle, InvalidArgument, "the image or sampler belongs to another device");
+        Ok(())
     };
-    for descriptor in descriptors {
-        let (sampler, candidates): (_, SmallVec<[_; 4]>) = match descriptor {
-            Descriptor::Combined(image, sampler) => (sampler, [image].into_iter().collect()),
-            Descriptor::Sampler(sampler) => (sampler, images().collect()),
-            _ => continue,
-        };
-        if let Some(image) = candidates
-            .first()
-            .filter(|_| sampler.state.linear && !candidates.iter().any(|image| image.abilities.filter))
-        {
-            fail!(Unavailable, "the device cannot filter the format {} linearly", image.shape.format);
+    let check_writes = |bound: &Bound| match binding.writes {
+        true => check_access(bound.access, MEMORY_ACCESS_WRITE),
+        false => Ok(()),
+    };
+    match (binding.kind, resource) {
+        (BindingKind::StorageBuffer | BindingKind::UniformBuffer, Resource::Buffer(bound)) => {
+            check_writes(bound).and_then(|()| check_range(binding, &bound.region))
         }
+        (BindingKind::SampledImage(wanted) | BindingKind::StorageImage(wanted), Resource::Image(image)) => {
+            check_device(image.device).and(image.check_fits(wanted, stores))
+        }
+        (BindingKind::CombinedImage(wanted), Resource::Combined(image, sampler)) => {
+            check_device(image.device).and(check_device(sampler.device)).and(image.check_fits(wanted, false))
+        }
+        (BindingKind::Sampler, Resource::Sampler(sampler)) => check_device(sampler.device),
+        (BindingKind::UniformTexels(wanted) | BindingKind::StorageTexels(wanted), Resource::Texels(texels)) => {
+            check_format(texels.format, texels.abilities, wanted, stores).and(check_writes(&texels.bound))
+        }
+        (kind, _) => fail!(InvalidArgument, "the kernel takes {}", kind_name(kind)),
     }
+}
+
+fn check_range(binding: &Binding, region: &Region) -> Result<()> {
+    ensure!(
+        region.offset.is_multiple_of(4),
+        InvalidArgument,
+        "the binding starts {} bytes past a multiple of 4, and is not aligned",
+        region.offset % 4
+    );
+    ensure!(
+        region.length.next_multiple_of(4) as u64 >= binding.min_size,
+        OutOfRange,
+        "the binding has {} bytes, and the kernel's type needs {}",
+        region.length,
+        binding.min_size
+    );
     Ok(())
 }
 

@@ -50,6 +50,19 @@ pub struct Texels {
 }
 
 impl ImageShape {
+    /// With `arrayed`, the last of `size` counts the layers.
+    pub fn new(format: ImageFormat, size: &[u32], arrayed: bool) -> Result<Self> {
+        let (axes, least) = (size.len(), 1 + usize::from(arrayed));
+        ensure!(
+            (least..=3).contains(&axes),
+            InvalidArgument,
+            "an image has {least} to 3 axes, counting any layers; this has {axes}"
+        );
+        ensure!(!size.contains(&0), InvalidArgument, "the image's size {size:?} has a zero");
+        let size = std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1));
+        Ok(Self { format, dimensions: axes as u8 - u8::from(arrayed), arrayed, size })
+    }
+
     /// The size without the layers, and how many layers there are.
     pub fn extent(&self) -> ([u32; 3], u32) {
         let mut extent = self.size;
@@ -64,17 +77,6 @@ impl ImageShape {
 
     fn check(&self, gpu: &Gpu) -> Result<()> {
         let (Self { dimensions, size, .. }, properties) = (*self, gpu.properties());
-        let axes = usize::from(dimensions) + usize::from(self.arrayed);
-        ensure!(
-            dimensions > 0 && axes <= 3,
-            InvalidArgument,
-            "an image has 1 to 3 axes, counting any layers; this has {axes}"
-        );
-        ensure!(
-            !size.contains(&0) && size[axes..].iter().all(|&extent| extent == 1),
-            InvalidArgument,
-            "{size:?} is not a size for an image with {axes} axes"
-        );
         let ((extent, layers), limit) = (self.extent(), properties.max_image_size[usize::from(dimensions) - 1]);
         ensure!(
             extent.iter().all(|&extent| extent <= limit),

@@ -1,0 +1,6 @@
+//! The kernel API.
+
+mod arguments;
+mod buffer;
+mod launch;
+mod object;

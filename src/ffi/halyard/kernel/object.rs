@@ -1,0 +1,96 @@
+//! Kernels: one entry point of any format, on one device, with the arguments that have been set. A
+//! kernel is compiled when it is first launched, and again for each new specialisation.
+//!
+//! Ownership: borrows its arguments.
+//! Threads: any.
+
+use crate::ffi::prelude::*;
+use crate::program::Program;
+use crate::{Kernel, Options};
+use parking_lot::Mutex;
+use std::ffi::CString;
+use std::sync::Arc;
+
+crate::ffi::halyard::handle_type! {
+    #[doc(alias = "halyard_kernel_t")]
+    struct KernelHandle(Held) as Kernel
+}
+
+pub struct Held {
+    pub kernel: Mutex<Kernel>,
+    names: Vec<CString>,
+}
+
+fn create(
+    device: *mut Device,
+    entry_point: *const c_char,
+    load: impl FnOnce(&Options) -> Result<Arc<Program>>,
+) -> Result<Ref<KernelHandle>> {
+    let (allocator, device) = (handle!(device).host_allocator()?, crate::Device::of(handle!(device))?);
+    let program = load(&device.opened().gpu().options)?;
+    let entry = match &program.entry_points[..] {
+        _ if !entry_point.is_null() => program.find(c_text(entry_point, "entry_point")?)?,
+        [_] => 0,
+        all => fail!(InvalidArgument, "name one of the entry points: {}", text::list(all.iter().map(|one| &one.name))),
+    };
+    let kernel = Kernel::new(&device, program, entry)?;
+    let names = kernel.entry_point().arguments.iter().map(|one| CString::new(&*one.name).unwrap_or_default()).collect();
+    KernelHandle::create(allocator, Held { kernel: kernel.into(), names })
+}
+
+/// Loads an executable of any format, with the device's options, and makes a kernel of the entry
+/// point with this name. NULL names the only one.
+/// Ownership: release the result. It does not refer to `data`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_load(
+    device: *mut Device,
+    data: *const c_void,
+    length: HostSize,
+    entry_point: *const c_char,
+    out_kernel: *mut *mut KernelHandle,
+) -> RawStatus {
+    guard_new(out_kernel, || {
+        create(device, entry_point, |options| Ok(Program::load(slice!(data.cast::<u8>(), length), None, options)?.into()))
+    })
+}
+
+/// As halyard_kernel_load, from a file.
+/// Ownership: release the result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_load_file(
+    device: *mut Device,
+    path: *const c_char,
+    entry_point: *const c_char,
+    out_kernel: *mut *mut KernelHandle,
+) -> RawStatus {
+    guard_new(out_kernel, || {
+        let path = std::path::Path::new(c_text(path, "path")?);
+        create(device, entry_point, |options| Ok(Program::load_file(path, None, None, options)?.into()))
+    })
+}
+
+/// How many arguments it has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_argument_count(kernel: *const KernelHandle) -> HostSize {
+    quietly(|| Ok(handle!(kernel).names.len()))
+}
+
+/// The name of the argument at a position, or NULL if there is none.
+/// Ownership: the result lasts as long as the kernel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_argument_name(kernel: *const KernelHandle, position: HostSize) -> *const c_char {
+    quietly(|| Ok(handle!(kernel).names.get(position).map_or(std::ptr::null(), |name| name.as_ptr())))
+}
+
+/// Adds a reference. NULL is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_retain(kernel: *mut KernelHandle) {
+    retain(kernel)
+}
+
+/// Drops a reference. Recorded launches still run. NULL is allowed.
+/// Ownership: consumes `kernel`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_release(kernel: *mut KernelHandle) {
+    release(kernel)
+}

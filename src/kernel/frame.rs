@@ -1,0 +1,169 @@
+//! Puts every value of a launch at its place, and records the result.
+
+use super::print::Printer;
+use super::range::{Launch, Part, Plan};
+use super::supply::{self, Standing};
+use super::{Given, Kernel, sampling, values};
+use crate::base::{Ref, Result, text};
+use crate::driver::Recorder;
+use crate::driver::command_list::Grid;
+use crate::driver::dispatch::{Bound, Resource};
+use crate::driver::memory::Region;
+use crate::driver::pipeline::Pipeline;
+use crate::hal::Buffer;
+use crate::program::{ArgumentKind, Constants, EntryPoint, Place, Slot, SpecValues, Supply};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Far more than any device binds as a uniform buffer or pushes.
+const MAX_BLOCK: usize = 16 << 20;
+
+/// A launch, with its arguments as they were when it was taken.
+pub struct Snapshot {
+    dispatches: Vec<(Arc<Pipeline>, Frame, [u32; 3])>,
+    buffers: Vec<Ref<Buffer>>,
+    printer: Option<(Place, Printer)>,
+}
+
+/// The values of one dispatch.
+#[derive(Clone, Default)]
+struct Frame {
+    /// The push constants are under None.
+    blocks: BTreeMap<Option<Slot>, Vec<u8>>,
+    resources: BTreeMap<Slot, Resource>,
+    addressed: Vec<Region>,
+    specialized: SpecValues,
+}
+
+impl Snapshot {
+    pub(super) fn take(kernel: &Kernel, launch: Launch) -> Result<Self> {
+        let entry = kernel.entry();
+        let mut common = Frame::of_arguments(kernel)?;
+        let mut printer = None;
+        for (supplied, standing) in entry.supplied.iter().zip(&kernel.standing) {
+            match standing {
+                Some(Standing::Resource(resource)) => common.put_resource(entry, supplied.place, resource.clone())?,
+                Some(Standing::Drain(drain)) => {
+                    let formats = entry.print_formats.clone();
+                    printer = Some((supplied.place, Printer { drain: drain.clone(), formats, sink: kernel.sink.clone() }))
+                }
+                None => {}
+            }
+        }
+        sampling::settle(kernel, &mut common.resources)?;
+
+        let is_settled = entry.supplied.iter().any(|supplied| match (&supplied.value, supplied.place) {
+            (Supply::LocalSize(_), Place::Specialization { id, .. }) => kernel.specialized.contains_key(&id),
+            _ => false,
+        });
+        let plan = Plan::new(launch, entry, (kernel.declared_size()?, is_settled), kernel.gpu.properties())?;
+        let dispatch = |part: &Part| {
+            let mut frame = common.clone();
+            for supplied in &entry.supplied {
+                if let Some(number) = supply::number(&supplied.value, kernel, &plan, part)? {
+                    frame.put_bytes(entry, supplied.place, &number.to_le_bytes())?;
+                }
+            }
+            Ok((kernel.pipeline(std::mem::take(&mut frame.specialized))?, frame, part.groups))
+        };
+        let buffers = kernel.given.iter().filter_map(|given| match given {
+            Some(Given::Buffer(values::BufferRange { buffer, .. }) | Given::Texels(buffer, _)) => Some(buffer.clone()),
+            _ => None,
+        });
+        let dispatches = plan.parts.iter().map(dispatch).collect::<Result<_>>()?;
+        Ok(Self { dispatches, buffers: buffers.collect(), printer })
+    }
+
+    pub fn record(&self, recorder: &mut Recorder) -> Result<()> {
+        let Some((first, ..)) = self.dispatches.first() else { return Ok(()) };
+        ensure!(first.device == recorder.gpu.handle, InvalidArgument, "the kernel belongs to another device");
+        self.buffers.iter().for_each(|buffer| recorder.keep(buffer));
+        let Some((place, printer)) = &self.printer else {
+            return self.dispatches.iter().try_for_each(|(pipeline, frame, groups)| frame.record(recorder, pipeline, *groups));
+        };
+        printer.around(recorder, |recorder, records| {
+            self.dispatches.iter().try_for_each(|(pipeline, frame, groups)| {
+                let mut frame = frame.clone();
+                frame.put_resource(pipeline.entry(), *place, Resource::Buffer(Bound::own(records.clone())))?;
+                frame.record(recorder, pipeline, *groups)
+            })
+        })
+    }
+}
+
+impl Frame {
+    fn of_arguments(kernel: &Kernel) -> Result<Self> {
+        let entry = kernel.entry();
+        let mut frame = Self { specialized: kernel.specialized.clone(), ..Self::default() };
+        let mut unset = Vec::new();
+        for (argument, given) in entry.arguments.iter().zip(&kernel.given) {
+            match (given, argument.place) {
+                _ if argument.place == Place::Dropped || argument.kind == ArgumentKind::Unknown => {}
+                (None, _) => unset.push(&argument.name),
+                (Some(Given::Bytes(_, bytes)), place) => frame.put_bytes(entry, place, bytes)?,
+                (Some(Given::Local(bytes)), place) => {
+                    let unit = if let Place::Specialization { unit, .. } = place { unit.max(1) } else { 1 };
+                    frame.put_bytes(entry, place, &(*bytes as u32).div_ceil(unit).to_le_bytes())?
+                }
+                (Some(given), place) => {
+                    given.resource().map_or(Ok(()), |resource| frame.put_resource(entry, place, resource))?
+                }
+            }
+        }
+        ensure!(unset.is_empty(), FailedPrecondition, "these arguments are not set: {}", text::list(unset));
+        Ok(frame)
+    }
+
+    fn put_bytes(&mut self, entry: &EntryPoint, place: Place, bytes: &[u8]) -> Result<()> {
+        let (slot, offset) = match place {
+            Place::Push(offset) => (None, offset as usize),
+            Place::Block(slot, offset) => (Some(slot), offset as usize),
+            Place::Specialization { id, .. } => {
+                let constant = entry.specializations.iter().find(|constant| constant.id == id);
+                self.specialized.extend(constant.map(|constant| (id, values::specialization_bits(constant.scalar, bytes))));
+                return Ok(());
+            }
+            Place::Dropped => return Ok(()),
+            Place::Binding(_) | Place::AddressTable(_) => fail!(InvalidArgument, "a value cannot go to {place:?}"),
+        };
+        // The recorder takes that block as its constants, since a back end may push it.
+        let slot = slot.filter(|&slot| entry.constants != Constants::Uniform(slot));
+        let (block, end) = (self.blocks.entry(slot).or_default(), offset + bytes.len());
+        ensure!(end <= MAX_BLOCK, OutOfRange, "a value ends at byte {end} of its block; the limit is {MAX_BLOCK}");
+        block.resize(end.max(block.len()), 0);
+        block[offset..end].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn put_resource(&mut self, entry: &EntryPoint, place: Place, resource: Resource) -> Result<()> {
+        let slot = match (place, &resource) {
+            (Place::Binding(slot), _) => slot,
+            (Place::AddressTable(binding), _) => Slot { set: 0, binding },
+            (Place::Dropped, _) => return Ok(()),
+            (Place::Push(_) | Place::Block(..), Resource::Buffer(Bound { region, .. })) => {
+                self.addressed.push(region.clone());
+                return self.put_bytes(entry, place, &region.address().to_le_bytes());
+            }
+            _ => fail!(InvalidArgument, "a resource cannot go to {place:?}"),
+        };
+        self.resources.insert(slot, resource);
+        Ok(())
+    }
+
+    fn record(&self, recorder: &mut Recorder, pipeline: &Arc<Pipeline>, groups: [u32; 3]) -> Result<()> {
+        let mut staged = BTreeMap::new();
+        for binding in &pipeline.bindings {
+            if let Some(block) = self.blocks.get(&Some(binding.slot)) {
+                let length = block.len().max(binding.min_size as usize).next_multiple_of(16);
+                staged.insert(binding.slot, Resource::Buffer(Bound::own(recorder.stage(block, length)?)));
+            }
+        }
+        for region in &self.addressed {
+            recorder.address_of(region);
+        }
+        let start = if let Constants::PushAfter(bytes) = pipeline.constants { bytes as usize } else { 0 };
+        let constants = self.blocks.get(&None).and_then(|block| block.get(start..)).unwrap_or_default();
+        let bound = |slot| staged.get(&slot).or_else(|| self.resources.get(&slot));
+        recorder.dispatch(pipeline, bound, constants, Grid::Counts(groups))
+    }
+}
