@@ -45,7 +45,8 @@ impl Snapshot {
                 Some(Standing::Resource(resource)) => common.put_resource(entry, supplied.place, resource.clone())?,
                 Some(Standing::Drain(drain)) => {
                     let formats = entry.print_formats.clone();
-                    printer = Some((supplied.place, Printer { drain: drain.clone(), formats, sink: kernel.sink.clone() }))
+                    printer =
+                        Some((supplied.place, Printer { drain: drain.clone(), formats, sink: kernel.sink.clone() }))
                 }
                 None => {}
             }
@@ -79,7 +80,10 @@ impl Snapshot {
         ensure!(first.device == recorder.gpu.handle, InvalidArgument, "the kernel belongs to another device");
         self.buffers.iter().for_each(|buffer| recorder.keep(buffer));
         let Some((place, printer)) = &self.printer else {
-            return self.dispatches.iter().try_for_each(|(pipeline, frame, groups)| frame.record(recorder, pipeline, *groups));
+            return self
+                .dispatches
+                .iter()
+                .try_for_each(|(pipeline, frame, groups)| frame.record(recorder, pipeline, *groups));
         };
         printer.around(recorder, |recorder, records| {
             self.dispatches.iter().try_for_each(|(pipeline, frame, groups)| {
@@ -120,7 +124,8 @@ impl Frame {
             Place::Block(slot, offset) => (Some(slot), offset as usize),
             Place::Specialization { id, .. } => {
                 let constant = entry.specializations.iter().find(|constant| constant.id == id);
-                self.specialized.extend(constant.map(|constant| (id, values::specialization_bits(constant.scalar, bytes))));
+                self.specialized
+                    .extend(constant.map(|constant| (id, values::specialization_bits(constant.scalar, bytes))));
                 return Ok(());
             }
             Place::Dropped => return Ok(()),

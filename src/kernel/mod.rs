@@ -15,7 +15,7 @@ mod values;
 pub use frame::Snapshot;
 pub use print::Sink;
 pub use range::Launch;
-pub use values::{BufferRange, Given};
+pub use values::Given;
 
 use crate::base::{Context, Result, text, threads};
 use crate::driver::pipeline::Pipeline;

@@ -83,7 +83,9 @@ impl Plan {
         let own = entry.required_workgroup_size.filter(|_| !is_settled).unwrap_or(declared);
         let mut plan = Self { dimensions: 3, global: [1; 3], local: own, offset: [0; 3], parts: Vec::new() };
         match launch {
-            Launch::Groups(groups) => plan.global = [0, 1, 2].map(|axis| u64::from(groups[axis]) * u64::from(own[axis])),
+            Launch::Groups(groups) => {
+                plan.global = [0, 1, 2].map(|axis| u64::from(groups[axis]) * u64::from(own[axis]))
+            }
             Launch::Range { global, local, offset } => {
                 let count = global.len();
                 ensure!((1..=3).contains(&count), InvalidArgument, "a range has 1 to 3 axes, not {count}");
@@ -131,7 +133,11 @@ impl Plan {
         ensure!(!local.contains(&0), InvalidArgument, "the local size {local:?} has a zero");
         let possible = [0, 1, 2].map(|axis| if can.resizes[axis] { local[axis] } else { declared[axis] });
         let required = entry.required_workgroup_size.unwrap_or(possible);
-        ensure!(local == required, InvalidArgument, "the local size is {local:?}, and the kernel requires {required:?}");
+        ensure!(
+            local == required,
+            InvalidArgument,
+            "the local size is {local:?}, and the kernel requires {required:?}"
+        );
         ensure!(
             (0..3).all(|axis| global[axis].is_multiple_of(local[axis].into()) || can.splits && can.resizes[axis]),
             InvalidArgument,

@@ -50,7 +50,9 @@ fn uses_in_spirv(words: &[u32], symbol: &str) -> BTreeSet<Use> {
     let mut slots = HashMap::<u32, Slot>::new();
     let (mut uses, mut calls) = (HashMap::<u32, Vec<Use>>::new(), HashMap::<u32, Vec<u32>>::new());
     let (mut function, mut pending, mut rest) = (0, Vec::new(), words.get(5..).unwrap_or_default());
-    while let Some((instruction, tail)) = rest.first().and_then(|word| rest.split_at_checked((*word as usize >> 16).max(1))) {
+    while let Some((instruction, tail)) =
+        rest.first().and_then(|word| rest.split_at_checked((*word as usize >> 16).max(1)))
+    {
         rest = tail;
         match (Op::from_u32(instruction[0] & 0xFFFF), &instruction[1..]) {
             (Some(Op::EntryPoint), [_, id, name @ ..]) => {

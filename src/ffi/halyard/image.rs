@@ -56,7 +56,7 @@ pub unsafe extern "C" fn halyard_image_create(
         ensure!((1..=3).contains(&dimensions), InvalidArgument, "an image has 1 to 3 dimensions, not {dimensions}");
         let mut size = slice!(size, dimensions).to_vec();
         size.extend((layers > 0).then_some(layers));
-        ImageHandle::create(device.host_allocator()?, crate::Device::of(device)?.image(format, &size, layers > 0)?)
+        ImageHandle::create(slot!(device, host_allocator), crate::Device::of(device)?.image(format, &size, layers > 0)?)
     })
 }
 
@@ -69,7 +69,11 @@ pub unsafe extern "C" fn halyard_image_byte_length(image: *const ImageHandle) ->
 /// Sets every texel from tightly packed rows, then planes or layers. It follows the work that the
 /// device has already started, and returns when it is done.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_image_write(image: *mut ImageHandle, data: *const c_void, length: HostSize) -> RawStatus {
+pub unsafe extern "C" fn halyard_image_write(
+    image: *mut ImageHandle,
+    data: *const c_void,
+    length: HostSize,
+) -> RawStatus {
     guard(|| handle!(image).write(slice!(data.cast::<u8>(), length)))
 }
 
@@ -114,7 +118,7 @@ pub unsafe extern "C" fn halyard_sampler_create(
         ensure!(unknown == 0, InvalidArgument, "{unknown:#x} is not a sampler flag");
         let (normalized, linear) = (flags & HALYARD_SAMPLER_UNNORMALIZED == 0, flags & HALYARD_SAMPLER_LINEAR != 0);
         let sampler = crate::Device::of(device)?.sampler(SamplerState { normalized, addressing, linear })?;
-        SamplerHandle::create(device.host_allocator()?, sampler)
+        SamplerHandle::create(slot!(device, host_allocator), sampler)
     })
 }
 

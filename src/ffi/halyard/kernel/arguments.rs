@@ -29,7 +29,7 @@ fn set_scalar(kernel: *mut KernelHandle, name: *const c_char, kind: ScalarKind, 
 
 /// Values of one of IREE's element types. A boolean is widened to the 4 bytes that kernels have.
 fn typed(element_type: ElementType, values: *const c_void, count: usize) -> Result<(Scalar, Vec<u8>)> {
-    let kind = match (element_type >> 24, element_type & 0xFF_FFFF) {
+    let kind = match ((element_type >> 24) as u8, element_type & 0xFF_FFFF) {
         (NUMERICAL_TYPE_INTEGER | NUMERICAL_TYPE_INTEGER_SIGNED, 8 | 16 | 32 | 64) => ScalarKind::Signed,
         (NUMERICAL_TYPE_INTEGER_UNSIGNED, 8 | 16 | 32 | 64) => ScalarKind::Unsigned,
         (NUMERICAL_TYPE_FLOAT_IEEE, 16 | 32 | 64) => ScalarKind::Float,
@@ -48,105 +48,179 @@ fn typed(element_type: ElementType, values: *const c_void, count: usize) -> Resu
 
 /// Sets a buffer argument to a whole buffer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_buffer(kernel: *mut KernelHandle, name: *const c_char, buffer: *mut Buffer) -> RawStatus {
-guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), 0, WHOLE_BUFFER)))
+pub unsafe extern "C" fn halyard_kernel_set_buffer(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    buffer: *mut Buffer,
+) -> RawStatus {
+    guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), 0, WHOLE_BUFFER)))
 }
 
 /// Sets a buffer argument to a range, whose `length` may be IREE_WHOLE_BUFFER.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_buffer_range(kernel: *mut KernelHandle, name: *const c_char, buffer: *mut Buffer, offset: DeviceSize, length: DeviceSize) -> RawStatus {
-guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), offset, length)))
+pub unsafe extern "C" fn halyard_kernel_set_buffer_range(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    buffer: *mut Buffer,
+    offset: DeviceSize,
+    length: DeviceSize,
+) -> RawStatus {
+    guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), offset, length)))
 }
 
 /// Sets a 32-bit integer. An unsigned argument takes it too, if it fits.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_i32(kernel: *mut KernelHandle, name: *const c_char, value: i32) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Signed, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_i32(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: i32,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Signed, &value.to_le_bytes())
 }
 
 /// Sets a 32-bit unsigned integer. A signed argument takes it too, if it fits.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_u32(kernel: *mut KernelHandle, name: *const c_char, value: u32) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Unsigned, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_u32(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: u32,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Unsigned, &value.to_le_bytes())
 }
 
 /// Sets a 64-bit integer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_i64(kernel: *mut KernelHandle, name: *const c_char, value: i64) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Signed, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_i64(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: i64,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Signed, &value.to_le_bytes())
 }
 
 /// Sets a 64-bit unsigned integer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_u64(kernel: *mut KernelHandle, name: *const c_char, value: u64) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Unsigned, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_u64(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: u64,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Unsigned, &value.to_le_bytes())
 }
 
 /// Sets a 32-bit real.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_f32(kernel: *mut KernelHandle, name: *const c_char, value: f32) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Float, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_f32(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: f32,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Float, &value.to_le_bytes())
 }
 
 /// Sets a 64-bit real.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_f64(kernel: *mut KernelHandle, name: *const c_char, value: f64) -> RawStatus {
-set_scalar(kernel, name, ScalarKind::Float, &value.to_le_bytes())
+pub unsafe extern "C" fn halyard_kernel_set_f64(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    value: f64,
+) -> RawStatus {
+    set_scalar(kernel, name, ScalarKind::Float, &value.to_le_bytes())
 }
 
 /// Sets a vector of `count` elements, or with 1 a scalar of any type. INT types count as signed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_values(kernel: *mut KernelHandle, name: *const c_char, element_type: ElementType, values: *const c_void, count: HostSize) -> RawStatus {
-guard(|| {
-let (scalar, bytes) = typed(element_type, values, count)?;
-set(kernel, name, Value::Typed(scalar, &bytes))
-})
+pub unsafe extern "C" fn halyard_kernel_set_values(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    element_type: ElementType,
+    values: *const c_void,
+    count: HostSize,
+) -> RawStatus {
+    guard(|| {
+        let (scalar, bytes) = typed(element_type, values, count)?;
+        set(kernel, name, Value::Typed(scalar, &bytes))
+    })
 }
 
 /// Sets a struct or any other value, in the kernel's layout. Only its size is checked.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_bytes(kernel: *mut KernelHandle, name: *const c_char, data: *const c_void, length: HostSize) -> RawStatus {
-guard(|| set(kernel, name, Value::Bytes(slice!(data.cast::<u8>(), length))))
+pub unsafe extern "C" fn halyard_kernel_set_bytes(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    data: *const c_void,
+    length: HostSize,
+) -> RawStatus {
+    guard(|| set(kernel, name, Value::Bytes(slice!(data.cast::<u8>(), length))))
 }
 
 /// Sets how many bytes of workgroup memory a `__local` argument has.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_local_memory(kernel: *mut KernelHandle, name: *const c_char, length: HostSize) -> RawStatus {
-guard(|| set(kernel, name, Value::Local(length)))
+pub unsafe extern "C" fn halyard_kernel_set_local_memory(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    length: HostSize,
+) -> RawStatus {
+    guard(|| set(kernel, name, Value::Local(length)))
 }
 
 /// Sets a sampled or storage image.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_image(kernel: *mut KernelHandle, name: *const c_char, image: *mut ImageHandle) -> RawStatus {
-guard(|| set(kernel, name, Value::Image(handle!(image))))
+pub unsafe extern "C" fn halyard_kernel_set_image(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    image: *mut ImageHandle,
+) -> RawStatus {
+    guard(|| set(kernel, name, Value::Image(handle!(image))))
 }
 
 /// Sets a sampler.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_sampler(kernel: *mut KernelHandle, name: *const c_char, sampler: *mut SamplerHandle) -> RawStatus {
-guard(|| set(kernel, name, Value::Sampler(handle!(sampler))))
+pub unsafe extern "C" fn halyard_kernel_set_sampler(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    sampler: *mut SamplerHandle,
+) -> RawStatus {
+    guard(|| set(kernel, name, Value::Sampler(handle!(sampler))))
 }
 
 /// Sets an argument that is both an image and a sampler, such as GLSL's `sampler2D`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_image_sampler(kernel: *mut KernelHandle, name: *const c_char, image: *mut ImageHandle, sampler: *mut SamplerHandle) -> RawStatus {
-guard(|| set(kernel, name, Value::Combined(handle!(image), handle!(sampler))))
+pub unsafe extern "C" fn halyard_kernel_set_image_sampler(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    image: *mut ImageHandle,
+    sampler: *mut SamplerHandle,
+) -> RawStatus {
+    guard(|| set(kernel, name, Value::Combined(handle!(image), handle!(sampler))))
 }
 
 /// Sets a texel buffer to a range of a buffer, read in one of the images' formats.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_set_texels(kernel: *mut KernelHandle, name: *const c_char, format: *const c_char, buffer: *mut Buffer, offset: DeviceSize, length: DeviceSize) -> RawStatus {
-guard(|| {
-let format = ImageFormat::from_name(c_text(format, "format")?)?;
-set_with(kernel, name, |gpu| Given::texels(gpu, handle!(buffer), offset, length, format))
-})
+pub unsafe extern "C" fn halyard_kernel_set_texels(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    format: *const c_char,
+    buffer: *mut Buffer,
+    offset: DeviceSize,
+    length: DeviceSize,
+) -> RawStatus {
+    guard(|| {
+        let format = ImageFormat::from_name(c_text(format, "format")?)?;
+        set_with(kernel, name, |gpu| Given::texels(gpu, handle!(buffer), offset, length, format))
+    })
 }
 
 /// Sets a specialisation constant or a WGSL override. Here `name` is its name, or its id in decimal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_specialize(kernel: *mut KernelHandle, name: *const c_char, element_type: ElementType, value: *const c_void) -> RawStatus {
-guard(|| {
-let (scalar, bytes) = typed(element_type, value, 1)?;
-handle!(kernel).kernel.lock().specialize(c_text(name, "name")?, scalar, &bytes)
-})
+pub unsafe extern "C" fn halyard_kernel_specialize(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    element_type: ElementType,
+    value: *const c_void,
+) -> RawStatus {
+    guard(|| {
+        let (scalar, bytes) = typed(element_type, value, 1)?;
+        handle!(kernel).kernel.lock().specialize(c_text(name, "name")?, scalar, &bytes)
+    })
 }

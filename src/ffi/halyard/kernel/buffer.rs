@@ -30,6 +30,12 @@ pub unsafe extern "C" fn halyard_buffer_read(
     length: HostSize,
 ) -> RawStatus {
     guard(|| {
-        transfer::download(handle!(device), handle!(buffer), 0, slice_mut!(data.cast::<u8>(), length), Timeout::INFINITE)
+        transfer::download(
+            handle!(device),
+            handle!(buffer),
+            0,
+            slice_mut!(data.cast::<u8>(), length),
+            Timeout::INFINITE,
+        )
     })
 }

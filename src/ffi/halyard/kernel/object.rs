@@ -4,6 +4,7 @@
 //! Ownership: borrows its arguments.
 //! Threads: any.
 
+use crate::ffi::halyard::reflection::ProgramHandle;
 use crate::ffi::prelude::*;
 use crate::program::Program;
 use crate::{Kernel, Options};
@@ -26,7 +27,7 @@ fn create(
     entry_point: *const c_char,
     load: impl FnOnce(&Options) -> Result<Arc<Program>>,
 ) -> Result<Ref<KernelHandle>> {
-    let (allocator, device) = (handle!(device).host_allocator()?, crate::Device::of(handle!(device))?);
+    let (allocator, device) = (slot!(handle!(device), host_allocator), crate::Device::of(handle!(device))?);
     let program = load(&device.opened().gpu().options)?;
     let entry = match &program.entry_points[..] {
         _ if !entry_point.is_null() => program.find(c_text(entry_point, "entry_point")?)?,
@@ -38,8 +39,19 @@ fn create(
     KernelHandle::create(allocator, Held { kernel: kernel.into(), names })
 }
 
-/// Loads an executable of any format, with the device's options, and makes a kernel of the entry
-/// point with this name. NULL names the only one.
+/// Makes a kernel of the entry point with this name. NULL names the only one.
+/// Ownership: release the result. It holds the device and the program.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_create(
+    device: *mut Device,
+    program: *mut ProgramHandle,
+    entry_point: *const c_char,
+    out_kernel: *mut *mut KernelHandle,
+) -> RawStatus {
+    guard_new(out_kernel, || create(device, entry_point, |_| Ok(Arc::clone(handle!(program)))))
+}
+
+/// As halyard_kernel_create, from an executable of any format, which is read with the device's options.
 /// Ownership: release the result. It does not refer to `data`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_load(
@@ -50,7 +62,9 @@ pub unsafe extern "C" fn halyard_kernel_load(
     out_kernel: *mut *mut KernelHandle,
 ) -> RawStatus {
     guard_new(out_kernel, || {
-        create(device, entry_point, |options| Ok(Program::load(slice!(data.cast::<u8>(), length), None, options)?.into()))
+        create(device, entry_point, |options| {
+            Ok(Program::load(slice!(data.cast::<u8>(), length), None, options)?.into())
+        })
     })
 }
 
@@ -78,7 +92,10 @@ pub unsafe extern "C" fn halyard_kernel_argument_count(kernel: *const KernelHand
 /// The name of the argument at a position, or NULL if there is none.
 /// Ownership: the result lasts as long as the kernel.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn halyard_kernel_argument_name(kernel: *const KernelHandle, position: HostSize) -> *const c_char {
+pub unsafe extern "C" fn halyard_kernel_argument_name(
+    kernel: *const KernelHandle,
+    position: HostSize,
+) -> *const c_char {
     quietly(|| Ok(handle!(kernel).names.get(position).map_or(std::ptr::null(), |name| name.as_ptr())))
 }
 
