@@ -11,9 +11,12 @@ extern "C" {
 typedef struct halyard_argument_info_t halyard_argument_info_t;
 typedef struct halyard_binding_info_t halyard_binding_info_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
+typedef struct halyard_image_t halyard_image_t;
+typedef struct halyard_kernel_t halyard_kernel_t;
 typedef struct halyard_options_t halyard_options_t;
 typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
+typedef struct halyard_sampler_t halyard_sampler_t;
 typedef struct halyard_specialization_info_t halyard_specialization_info_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
@@ -42,6 +45,21 @@ typedef enum iree_hal_webgpu_driver_log_level_e {
   IREE_HAL_WEBGPU_DRIVER_LOG_LEVEL_DEBUG = 4,
   IREE_HAL_WEBGPU_DRIVER_LOG_LEVEL_TRACE = 5,
 } iree_hal_webgpu_driver_log_level_t;
+
+enum halyard_addressing_e {
+  HALYARD_ADDRESSING_CLAMP_TO_EDGE = 0,
+// Zero, but for an alpha of 1 where the format has none.
+  HALYARD_ADDRESSING_CLAMP_TO_BORDER = 1,
+  HALYARD_ADDRESSING_REPEAT = 2,
+  HALYARD_ADDRESSING_MIRRORED_REPEAT = 3,
+};
+
+enum halyard_sampler_flag_bits_t {
+// Blends neighbouring texels, rather than taking the nearest.
+  HALYARD_SAMPLER_LINEAR = 1,
+// Coordinates count texels, rather than running from 0 to 1.
+  HALYARD_SAMPLER_UNNORMALIZED = 2,
+};
 
 typedef enum halyard_binding_kind_e {
   HALYARD_BINDING_STORAGE_BUFFER = 0,
@@ -108,6 +126,13 @@ typedef enum halyard_supplied_kind_e {
 } halyard_supplied_kind_t;
 
 #include "halyard/detail/webgpu.h"
+
+typedef uint32_t halyard_addressing_t;
+
+typedef uint32_t halyard_sampler_flags_t;
+
+// Receives the text of one printf, which is not terminated and lasts until the call returns.
+typedef void (*halyard_print_fn_t)(void *user_data, iree_string_view_t text);
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -335,6 +360,300 @@ const iree_hal_driver_factory_t *halyard_driver_factory(void);
 // Ownership: borrows its arguments.
 // Threads: any.
 iree_status_t iree_hal_webgpu_driver_module_register(iree_hal_driver_registry_t *registry);
+
+// -------------------------------------------------------------------------------------------------
+// Images and samplers, for kernels' arguments. A format has GLSL's name: r, rg or rgba, then 8, 8_snorm,
+// 8ui, 8i, 16, 16_snorm, 16ui, 16i, 16f, 32ui, 32i or 32f.
+// -------------------------------------------------------------------------------------------------
+
+// Makes an image of zeros, with 1 to 3 `dimensions` and that many numbers in `size`. With `layers`
+// other than 0, it is an array of that many 1D or 2D images.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_image_create(iree_hal_device_t *device,
+                                   const char *format,
+                                   iree_host_size_t dimensions,
+                                   const uint32_t *size,
+                                   uint32_t layers,
+                                   halyard_image_t **out_image);
+
+// The bytes in all its texels.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_host_size_t halyard_image_byte_length(const halyard_image_t *image);
+
+// Sets every texel from tightly packed rows, then planes or layers. It follows the work that the
+// device has already started, and returns when it is done.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_image_write(halyard_image_t *image,
+                                  const void *data,
+                                  iree_host_size_t length);
+
+// Gets every texel, in the order and at the time that halyard_image_write would set them.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_image_read(halyard_image_t *image, void *data, iree_host_size_t length);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_image_retain(halyard_image_t *image);
+
+// Drops a reference. Kernels and recorded commands keep their own. NULL is allowed.
+// Ownership: consumes `image`.
+// Threads: any.
+void halyard_image_release(halyard_image_t *image);
+
+// Makes a sampler. One that repeats cannot be unnormalised.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_sampler_create(iree_hal_device_t *device,
+                                     halyard_addressing_t addressing,
+                                     halyard_sampler_flags_t flags,
+                                     halyard_sampler_t **out_sampler);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_sampler_retain(halyard_sampler_t *sampler);
+
+// Drops a reference. Kernels and recorded commands keep their own. NULL is allowed.
+// Ownership: consumes `sampler`.
+// Threads: any.
+void halyard_sampler_release(halyard_sampler_t *sampler);
+
+// -------------------------------------------------------------------------------------------------
+// A kernel's arguments. `name` is an argument's name, or its position in decimal, such as "0". A value
+// stays set until it is set again; one that is refused changes nothing.
+// -------------------------------------------------------------------------------------------------
+
+// Sets a buffer argument to a whole buffer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_buffer(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_buffer_t *buffer);
+
+// Sets a buffer argument to a range, whose `length` may be IREE_WHOLE_BUFFER.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_buffer_range(halyard_kernel_t *kernel,
+                                              const char *name,
+                                              iree_hal_buffer_t *buffer,
+                                              iree_device_size_t offset,
+                                              iree_device_size_t length);
+
+// Sets a 32-bit integer. An unsigned argument takes it too, if it fits.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_i32(halyard_kernel_t *kernel, const char *name, int32_t value);
+
+// Sets a 32-bit unsigned integer. A signed argument takes it too, if it fits.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_u32(halyard_kernel_t *kernel, const char *name, uint32_t value);
+
+// Sets a 64-bit integer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_i64(halyard_kernel_t *kernel, const char *name, int64_t value);
+
+// Sets a 64-bit unsigned integer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_u64(halyard_kernel_t *kernel, const char *name, uint64_t value);
+
+// Sets a 32-bit real.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_f32(halyard_kernel_t *kernel, const char *name, float value);
+
+// Sets a 64-bit real.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_f64(halyard_kernel_t *kernel, const char *name, double value);
+
+// Sets a vector of `count` elements, or with 1 a scalar of any type. INT types count as signed.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_values(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_element_type_t element_type,
+                                        const void *values,
+                                        iree_host_size_t count);
+
+// Sets a struct or any other value, in the kernel's layout. Only its size is checked.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_bytes(halyard_kernel_t *kernel,
+                                       const char *name,
+                                       const void *data,
+                                       iree_host_size_t length);
+
+// Sets how many bytes of workgroup memory a `__local` argument has.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_local_memory(halyard_kernel_t *kernel,
+                                              const char *name,
+                                              iree_host_size_t length);
+
+// Sets a sampled or storage image.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_image(halyard_kernel_t *kernel,
+                                       const char *name,
+                                       halyard_image_t *image);
+
+// Sets a sampler.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_sampler(halyard_kernel_t *kernel,
+                                         const char *name,
+                                         halyard_sampler_t *sampler);
+
+// Sets an argument that is both an image and a sampler, such as GLSL's `sampler2D`.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_image_sampler(halyard_kernel_t *kernel,
+                                               const char *name,
+                                               halyard_image_t *image,
+                                               halyard_sampler_t *sampler);
+
+// Sets a texel buffer to a range of a buffer, read in one of the images' formats.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_texels(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        const char *format,
+                                        iree_hal_buffer_t *buffer,
+                                        iree_device_size_t offset,
+                                        iree_device_size_t length);
+
+// Sets a specialisation constant or a WGSL override. Here `name` is its name, or its id in decimal.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_specialize(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_element_type_t element_type,
+                                        const void *value);
+
+// -------------------------------------------------------------------------------------------------
+// Short ways to make and read a kernel's buffers. Any buffer of the device's will do as well.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a buffer in the device's memory that holds a copy of `data`, or zeros if that is NULL.
+// Ownership: release the result with iree_hal_buffer_release.
+// Threads: any.
+iree_status_t halyard_buffer_create(iree_hal_device_t *device,
+                                    const void *data,
+                                    iree_host_size_t length,
+                                    iree_hal_buffer_t **out_buffer);
+
+// Copies a buffer's first `length` bytes to `data`. Wait first for the work that writes them.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_buffer_read(iree_hal_device_t *device,
+                                  iree_hal_buffer_t *buffer,
+                                  void *data,
+                                  iree_host_size_t length);
+
+// -------------------------------------------------------------------------------------------------
+// Launching a kernel. A launch takes the arguments as they are then; setting them later does not change it.
+// -------------------------------------------------------------------------------------------------
+
+// Records a grid of workgroups into a command buffer. As with any dispatch, put a barrier between
+// it and the commands that it depends on.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_record(halyard_kernel_t *kernel,
+                                    iree_hal_command_buffer_t *command_buffer,
+                                    uint32_t x,
+                                    uint32_t y,
+                                    uint32_t z);
+
+// Records an NDRange of 1 to 3 `dimensions`, counted in invocations. With a NULL `local_size`, the
+// kernel's own is used or one is chosen. A NULL `offset` is zero.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_record_range(halyard_kernel_t *kernel,
+                                          iree_hal_command_buffer_t *command_buffer,
+                                          iree_host_size_t dimensions,
+                                          const size_t *global_size,
+                                          const size_t *local_size,
+                                          const size_t *offset);
+
+// Runs a grid of workgroups after the work that the device has already started, and waits for it.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_run(halyard_kernel_t *kernel, uint32_t x, uint32_t y, uint32_t z);
+
+// As halyard_kernel_run, for the range that halyard_kernel_record_range takes.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_run_range(halyard_kernel_t *kernel,
+                                       iree_host_size_t dimensions,
+                                       const size_t *global_size,
+                                       const size_t *local_size,
+                                       const size_t *offset);
+
+// Sends what later launches print to `callback`, or with NULL to the standard output. It is called on
+// any thread, before the submission's semaphores are signalled, and must not wait for the device.
+// Ownership: `user_data` must last until those launches have run for the last time.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_set_print_callback(halyard_kernel_t *kernel,
+                                                halyard_print_fn_t callback,
+                                                void *user_data);
+
+// -------------------------------------------------------------------------------------------------
+// Kernels: one entry point of any format, on one device, with the arguments that have been set. A
+// kernel is compiled when it is first launched, and again for each new specialisation.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a kernel of the entry point with this name. NULL names the only one.
+// Ownership: release the result. It holds the device and the program.
+// Threads: any.
+iree_status_t halyard_kernel_create(iree_hal_device_t *device,
+                                    halyard_program_t *program,
+                                    const char *entry_point,
+                                    halyard_kernel_t **out_kernel);
+
+// As halyard_kernel_create, from an executable of any format, which is read with the device's options.
+// Ownership: release the result. It does not refer to `data`.
+// Threads: any.
+iree_status_t halyard_kernel_load(iree_hal_device_t *device,
+                                  const void *data,
+                                  iree_host_size_t length,
+                                  const char *entry_point,
+                                  halyard_kernel_t **out_kernel);
+
+// As halyard_kernel_load, from a file.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_kernel_load_file(iree_hal_device_t *device,
+                                       const char *path,
+                                       const char *entry_point,
+                                       halyard_kernel_t **out_kernel);
+
+// How many arguments it has.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_host_size_t halyard_kernel_argument_count(const halyard_kernel_t *kernel);
+
+// The name of the argument at a position, or NULL if there is none.
+// Ownership: the result lasts as long as the kernel.
+// Threads: any.
+const char *halyard_kernel_argument_name(const halyard_kernel_t *kernel, iree_host_size_t position);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_kernel_retain(halyard_kernel_t *kernel);
+
+// Drops a reference. Recorded launches still run. NULL is allowed.
+// Ownership: consumes `kernel`.
+// Threads: any.
+void halyard_kernel_release(halyard_kernel_t *kernel);
 
 // -------------------------------------------------------------------------------------------------
 // Options. Wherever a function takes them, NULL gives the defaults and the environment.
