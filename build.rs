@@ -76,7 +76,7 @@ fn main() -> Result<()> {
         let path = out.join(header.path);
         fs::create_dir_all(path.parent().ok_or("a header has a folder")?)?;
         fs::write(path, generate(header, &renames)?)?;
-        for file in sources(header.functions)? {
+        for file in declared(header.functions)? {
             let text = fs::read_to_string(file)?;
             exports.extend(text.split("pub unsafe extern \"C\" fn ").skip(1).map(|rest| word(rest).to_owned()));
         }
@@ -128,6 +128,12 @@ fn sources(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The files that the generated headers declare. cbindgen would follow a `mod.rs` into the files that
+/// it lists, and Metal's functions have an Objective-C header, written by hand.
+fn declared(folder: &str) -> Result<Vec<PathBuf>> {
+    Ok(sources(folder)?.into_iter().filter(|file| !file.ends_with("mod.rs") && !file.ends_with("metal.rs")).collect())
+}
+
 fn aliases(folder: &str) -> Result<Vec<Alias>> {
     let mut found = Vec::new();
     for file in sources(folder)? {
@@ -170,11 +176,9 @@ fn generate(header: &Header, renames: &HashMap<String, String>) -> Result<String
         own.into_iter().partition(|alias| earlier.contains(&format!(" {};", alias.c)));
     config.export.include = declared.into_iter().map(|alias| alias.rust).collect();
     config.export.exclude = elsewhere.into_iter().map(|alias| alias.rust).collect();
-    text +=
-        &run_cbindgen(config, sources(header.types)?.into_iter().filter(|file| !file.ends_with("mod.rs")).collect())?;
+    text += &run_cbindgen(config, declared(header.types)?)?;
 
-    // cbindgen would follow a `mod.rs` into the files that it lists.
-    for file in sources(header.functions)?.into_iter().filter(|file| !file.ends_with("mod.rs")) {
+    for file in declared(header.functions)? {
         text += &functions(&file, renames)?;
     }
     text += &format!(

@@ -1,20 +1,20 @@
 //! Fills and copies as kernels. A GPU runs these several times faster than its transfer commands,
 //! at any alignment, and with cheaper barriers beside other dispatches.
 
+#[cfg(target_vendor = "apple")]
+pub mod metal;
+mod pieces;
+
 use super::command_list::{Descriptor, Grid};
 use super::memory::Region;
 use super::pipeline::Pipeline;
 use super::{Gpu, Recorder};
 use crate::base::{Result, threads};
 use crate::program::{Format, Program, SpecValues};
+use pieces::{CELL, Origin};
 use std::sync::{Arc, OnceLock};
 
 pub const SOURCE: &str = include_str!("builtins.wgsl");
-
-const CELL: usize = 16;
-const WORKGROUP_BYTES: usize = 256 * CELL;
-/// Keeps positions within 32 bits, and the workgroup count within every device's limit.
-const MAX_PIECE: usize = 255 << 20;
 
 #[derive(Default)]
 pub struct Builtins([OnceLock<Arc<Pipeline>>; 2]);
@@ -58,40 +58,25 @@ impl Recorder {
         let pipeline = self.gpu.builtin(kernel)?.clone();
         let properties = self.gpu.properties();
         let alignment = properties.storage_alignment.max(CELL);
-        let step = MAX_PIECE.min(properties.max_storage_size / 2 / WORKGROUP_BYTES * WORKGROUP_BYTES);
         let binding = |region: &Region| {
-            let start = region.offset / alignment * alignment;
-            region.at(start, region.end().next_multiple_of(4) - start)
+            let range = pieces::binding(region.offset, region.length, alignment);
+            region.at(range.start, range.len())
         };
         // A binding that is wider than its range covers bytes that other commands may be using.
         let is_wide = |region: &Region| binding(region).length != region.length;
         let isolated = is_wide(target) || source.is_some_and(is_wide);
-        let mut done = 0;
-        while done < target.length {
-            // Pieces meet on a binding boundary, so that no two share a word.
-            let length = (step - (target.offset + done) % alignment).min(target.length - done);
-            let bound = binding(&target.part(done, length));
-            let start = target.offset + done - bound.offset;
-            let mut bindings = smallvec::SmallVec::<[Region; 4]>::from_iter([bound.clone(), bound]);
-            let mut operand = word;
-            if let Some(source) = source {
-                let bound = binding(&source.part(done, length));
-                operand = (source.offset + done - bound.offset).wrapping_sub(start) as u32;
-                bindings.extend([bound.clone(), bound]);
-            }
-            let job = [start as u32, (start + length) as u32, operand];
-            let grid = Grid::Counts([(start + length).div_ceil(WORKGROUP_BYTES) as u32, 1, 1]);
+        let from = source.map_or(Origin::Word(word), |source| Origin::Offset(source.offset));
+        let pieces = pieces::split(from, target.offset, target.length, alignment, properties.max_storage_size);
+        for (index, piece) in pieces.enumerate() {
+            let sides = [Some((target, piece.target)), source.zip(piece.source)];
+            let bound = sides.into_iter().flatten().map(|(region, range)| region.at(range.start, range.len()));
+            let bindings = bound.flat_map(|region| [region.clone(), region]).map(Descriptor::Buffer);
             // Within one buffer, a piece's wide source may reach into the piece written before it.
-            if isolated && (done == 0 || source.is_some_and(|source| binding(source).overlaps(&binding(target)))) {
+            if isolated && (index == 0 || source.is_some_and(|source| binding(source).overlaps(&binding(target)))) {
                 self.barrier();
             }
-            self.push_dispatch(
-                pipeline.clone(),
-                bindings.into_iter().map(Descriptor::Buffer),
-                &[bytemuck::bytes_of(&job)],
-                grid,
-            );
-            done += length;
+            let grid = Grid::Counts([piece.workgroups, 1, 1]);
+            self.push_dispatch(pipeline.clone(), bindings, &[bytemuck::bytes_of(&piece.job)], grid);
         }
         if isolated {
             self.barrier();

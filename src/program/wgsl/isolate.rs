@@ -19,7 +19,7 @@ pub fn isolate(module: &WgslModule, entry: &EntryPoint, values: &SpecValues) -> 
 }
 
 /// naga would copy every other kernel's code too, which is quadratic over a module.
-fn extract(whole: &naga::Module, symbol: &str) -> Result<naga::Module> {
+pub fn extract(whole: &naga::Module, symbol: &str) -> Result<naga::Module> {
     let Some(entry) = whole.entry_points.iter().find(|entry| entry.name == symbol) else {
         fail!(InvalidArgument, "the code has no entry point `{symbol}`");
     };

@@ -6,7 +6,7 @@ mod reflect;
 mod scan;
 mod walk;
 
-pub use isolate::isolate;
+pub use isolate::{extract, isolate};
 pub(super) use reflect::shape;
 
 use super::limits::{self, Budget};
@@ -16,6 +16,17 @@ use crate::base::{Result, text};
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 
 pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> Result<Loaded> {
+    let module = parse_within(bytes, budget)?;
+    let entry_points = reflect::entry_points(&module, symbols, budget)?;
+    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points })
+}
+
+/// Valid code of any stage, without reflection. Must run on the large stack.
+pub fn parse(bytes: &[u8]) -> Result<WgslModule> {
+    parse_within(bytes, &Budget::default())
+}
+
+fn parse_within(bytes: &[u8], budget: &Budget) -> Result<WgslModule> {
     limits::check("the WGSL's size in bytes", bytes.len(), limits::WGSL_BYTES)?;
     // A C caller may well count its string's terminator.
     let source = text::from_file(bytes)?.trim_end_matches('\0');
@@ -32,9 +43,7 @@ pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> R
         // The spans go from the whole function to the expression at fault.
         fault(source, cause.spans().last().map(|(span, _)| *span), &explain(cause.as_inner()))
     })?;
-    let module = WgslModule { source: source.into(), ir, info };
-    let entry_points = reflect::entry_points(&module, symbols, budget)?;
-    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points })
+    Ok(WgslModule { source: source.into(), ir, info })
 }
 
 /// Allows all that naga knows; what a device lacks is refused by the entry point's features.

@@ -1,1 +1,143 @@
-//! Metal Shading Language.
+//! The Metal Shading Language, from WGSL of any stage or from any program's kernel.
+//!
+//! One entry point is isolated (`overrides`), checked (`support`), given Metal's indices (`layout`,
+//! `vertex`) and changed (`sample_mask`, `rename`). naga writes it, and `finish` edits that text
+//! where naga has no option for what a host needs.
+
+mod finish;
+mod layout;
+mod overrides;
+mod rename;
+mod request;
+mod sample_mask;
+mod support;
+mod translation;
+mod vertex;
+
+pub use request::*;
+pub use translation::*;
+
+use crate::base::{Context, Result, text, threads};
+use crate::program::{Program, SpecValues, WgslModule, wgsl};
+use crate::{Options, cache};
+use naga::back::msl;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+
+/// Translates one entry point of WGSL. Without a name, the code must have only one.
+pub fn from_wgsl(source: &[u8], entry_point: Option<&str>, request: &Request, options: &Options) -> Result<Translation> {
+    let key = postcard::to_stdvec(&(entry_point, request)).map_err(|cause| error!(Internal, "{cause}"))?;
+    let translation = cache::remember(options, cache::Kind::Translation, &[b"msl", source, &key], || {
+        threads::on_large_stack(|| {
+            let module = wgsl::parse(source).map_err(support::name_pixel_local)?;
+            let name = choose(&module, entry_point)?;
+            let translated = overrides::isolate(&module, name, &request.overrides).and_then(|ir| emit(ir, request));
+            translated.context(|| format!("in entry point `{name}`"))
+        })
+    })?;
+    dump(translation, options)
+}
+
+/// Translates a kernel of any format, with its specialisation constants at their defaults.
+///
+/// It means what it does on a device: names are kept, arithmetic is IEEE's, and indices are checked
+/// only if the options ask.
+pub fn from_program(program: &Program, entry: usize, options: &Options) -> Result<Translation> {
+    let name = &program.entry_point(entry)?.name;
+    let request = Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
+    let translation = threads::on_large_stack(|| {
+        let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
+        emit(module, &request).context(|| format!("in entry point `{name}`"))
+    })?;
+    dump(translation, options)
+}
+
+fn choose<'a>(module: &'a WgslModule, wanted: Option<&str>) -> Result<&'a str> {
+    let names = || module.ir.entry_points.iter().map(|entry| entry.name.as_str());
+    ensure!(names().len() > 0, InvalidArgument, "the WGSL has no entry point");
+    let found = match wanted {
+        Some(wanted) => names().find(|&name| name == wanted),
+        None => names().next().filter(|_| names().len() == 1),
+    };
+    found.ok_or_else(|| match wanted {
+        Some(wanted) => error!(NotFound, "there is no entry point `{wanted}`; the WGSL has {}", text::list(names())),
+        None => error!(InvalidArgument, "name an entry point; the WGSL has {}", text::list(names())),
+    })
+}
+
+/// `ir` has one entry point and no overrides left.
+fn emit(mut ir: naga::Module, request: &Request) -> Result<Translation> {
+    naga::compact::compact(&mut ir, naga::compact::KeepUnused::No);
+    let stage = support::stage(ir.entry_points[0].stage)?;
+    let mut info = support::validate(&ir)?;
+    let (workgroup_size, threadgroup_allocations) = support::workgroup(&ir, &info, request)?;
+    let mut layout = layout::Layout::flatten(&ir, &info, stage, request)?;
+    let pulled = vertex::pull(&ir, stage, request, &mut layout)?;
+    layout.place_immediates(&ir, &info)?;
+    if stage == Stage::Fragment && request.sample_mask != u32::MAX {
+        sample_mask::apply(&mut ir, request.sample_mask);
+        info = support::validate(&ir)?;
+    }
+    rename::apply(&mut ir, request.rename_symbols);
+
+    let language_version = support::language_version(&ir);
+    let pipeline = msl::PipelineOptions {
+        allow_and_force_point_size: request.point_size && stage == Stage::Vertex,
+        vertex_pulling_transform: !pulled.is_empty(),
+        vertex_buffer_mappings: pulled.clone(),
+        ..Default::default()
+    };
+    let options = msl::Options {
+        lang_version: language_version,
+        per_entry_point_map: [(ir.entry_points[0].name.clone(), layout.targets.clone())].into(),
+        ..switches(request)
+    };
+    let (code, mut written) = msl::write_string(&ir, &info, &options, &pipeline)
+        .map_err(|cause| error!(Unimplemented, "it cannot be translated to MSL: {}", wgsl::explain(&cause)))?;
+    let entry_point = written.entry_point_names.remove(0).map_err(|cause| error!(Internal, "{cause}"))?;
+
+    let code = finish::number_threadgroups(&finish::bound_vertex_reads(code, &pulled)?, &entry_point)?;
+    let (code, needs_lengths) = finish::index_lengths(code, &layout)?;
+    let mut translation = Translation {
+        source: String::new(),
+        entry_point,
+        stage,
+        workgroup_size,
+        threadgroup_allocations,
+        resources: layout.into_resources(needs_lengths)?,
+        needs_lengths,
+        has_invariant: code.contains("[[position, invariant]]"),
+        math_mode: if request.strict_math { MathMode::Safe } else { MathMode::Fast },
+        language_version,
+    };
+    translation.source = finish::preamble(&translation) + &code;
+    Ok(translation)
+}
+
+fn switches(request: &Request) -> msl::Options {
+    let policy = if request.robustness { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
+    msl::Options {
+        fake_missing_bindings: false,
+        bounds_check_policies: BoundsCheckPolicies {
+            index: policy,
+            buffer: policy,
+            image_load: policy,
+            binding_array: policy,
+        },
+        // Metal's compiler assumes that loops end, and removes index checks on the strength of it.
+        force_loop_bounding: request.robustness,
+        zero_initialize_workgroup_memory: request.zero_workgroup_memory,
+        emit_int_div_checks: request.guard_division,
+        ..Default::default()
+    }
+}
+
+fn dump(translation: Translation, options: &Options) -> Result<Translation> {
+    if let Some(folder) = &options.dump_dir {
+        // naga leaves only ASCII letters, digits and underscores in a name.
+        let hash = blake3::hash(translation.source.as_bytes()).to_hex();
+        let path = folder.join(format!("{:.64}-{:.16}.metal", translation.entry_point, hash.as_str()));
+        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, &translation.source));
+        written.map_err(crate::Error::from).context(|| format!("writing the dump {}", path.display()))?;
+    }
+    Ok(translation)
+}
