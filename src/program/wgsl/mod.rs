@@ -4,10 +4,12 @@ mod isolate;
 mod needs;
 mod reflect;
 mod scan;
+mod types;
 mod walk;
 
 pub use isolate::{extract, isolate};
 pub(super) use reflect::shape;
+pub(super) use types::fields_at;
 
 use super::limits::{self, Budget};
 use super::load::Loaded;
@@ -18,7 +20,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Va
 pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> Result<Loaded> {
     let module = parse_within(bytes, budget)?;
     let entry_points = reflect::entry_points(&module, symbols, budget)?;
-    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points })
+    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline: None, entry_points, is_clspv: false })
 }
 
 /// Valid code of any stage, without reflection. Must run on the large stack.
