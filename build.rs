@@ -128,10 +128,10 @@ fn sources(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The files that the generated headers declare. cbindgen would follow a `mod.rs` into the files that
-/// it lists, and Metal's functions have an Objective-C header, written by hand.
+/// The files that the generated headers declare. Metal's functions exist only on Apple targets, and
+/// have an Objective-C header that is written by hand.
 fn public_sources(folder: &str) -> Result<Vec<PathBuf>> {
-    Ok(sources(folder)?.into_iter().filter(|file| !file.ends_with("mod.rs") && !file.ends_with("metal.rs")).collect())
+    Ok(sources(folder)?.into_iter().filter(|file| !file.ends_with("metal.rs")).collect())
 }
 
 fn aliases(folder: &str) -> Result<Vec<Alias>> {
@@ -204,12 +204,21 @@ fn config(renames: &HashMap<String, String>, item_types: Vec<cbindgen::ItemType>
 }
 
 fn run_cbindgen(config: cbindgen::Config, files: Vec<PathBuf>) -> Result<String> {
-    let mut bytes = Vec::new();
-    files
-        .iter()
-        .fold(cbindgen::Builder::new().with_config(config), |builder, file| builder.with_src(file))
-        .generate()?
-        .write(&mut bytes);
+    let (mut bytes, mut builder) = (Vec::new(), cbindgen::Builder::new().with_config(config));
+    for mut file in files {
+        // cbindgen would follow a `mod.rs` into the files that it lists, so it reads a copy without them.
+        if file.ends_with("mod.rs") {
+            let copy = Path::new(&env::var("OUT_DIR")?).join(&file);
+            fs::create_dir_all(copy.parent().ok_or("a file has a folder")?)?;
+            let lists_file = |line: &&str| line.ends_with(';') && line.split(' ').take(2).any(|word| word == "mod");
+            let text = fs::read_to_string(file)?;
+            let lines: Vec<_> = text.lines().map(|line| if lists_file(&line) { "use std;" } else { line }).collect();
+            fs::write(&copy, lines.join("\n"))?;
+            file = copy;
+        }
+        builder = builder.with_src(file);
+    }
+    builder.generate()?.write(&mut bytes);
     // `self` is a keyword in Rust, and `this` in C++. Rust has one of the hand-written unions as a struct.
     let text = String::from_utf8(bytes)?
         .replace("*this", "*self")

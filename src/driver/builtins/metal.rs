@@ -55,7 +55,13 @@ impl Kernels {
         self.fill.encode(encoder, Origin::Word(word), None, (target, offset), length)
     }
 
-    pub fn copy(&self, encoder: &Encoder, source: (&Buffer, usize), target: (&Buffer, usize), length: usize) -> Result<()> {
+    pub fn copy(
+        &self,
+        encoder: &Encoder,
+        source: (&Buffer, usize),
+        target: (&Buffer, usize),
+        length: usize,
+    ) -> Result<()> {
         check_range("the source", source.1, length, source.0.length())?;
         let overlaps = std::ptr::eq(source.0, target.0) && source.1.abs_diff(target.1) < length;
         ensure!(!overlaps, InvalidArgument, "a copy of {length} bytes overlaps itself");

@@ -30,7 +30,13 @@ pub fn binding(offset: usize, length: usize, alignment: usize) -> Range<usize> {
 }
 
 /// Bindings start on multiples of `alignment`, which is at least a cell.
-pub fn split(from: Origin, target: usize, length: usize, alignment: usize, max_binding: usize) -> impl Iterator<Item = Piece> {
+pub fn split(
+    from: Origin,
+    target: usize,
+    length: usize,
+    alignment: usize,
+    max_binding: usize,
+) -> impl Iterator<Item = Piece> {
     let step = MAX_PIECE.min(max_binding / 2 / WORKGROUP_BYTES * WORKGROUP_BYTES);
     let mut done = 0;
     std::iter::from_fn(move || {
@@ -47,6 +53,11 @@ pub fn split(from: Origin, target: usize, length: usize, alignment: usize, max_b
         let target = binding(target + done, size, alignment);
         done += size;
         let end = start + size;
-        Some(Piece { target, source, job: [start as u32, end as u32, operand], workgroups: end.div_ceil(WORKGROUP_BYTES) as u32 })
+        Some(Piece {
+            target,
+            source,
+            job: [start as u32, end as u32, operand],
+            workgroups: end.div_ceil(WORKGROUP_BYTES) as u32,
+        })
     })
 }

@@ -59,9 +59,16 @@ impl Layout {
                 entries.insert((group, binding), LayoutEntry { kind, stages: stage as u32 });
             }
             let place = format!("`{name}` at group {group}, binding {binding}");
-            let Some(entry) = entries.get(&(group, binding)) else { fail!(InvalidArgument, "{place} is not in the layout") };
+            let Some(entry) = entries.get(&(group, binding)) else {
+                fail!(InvalidArgument, "{place} is not in the layout")
+            };
             ensure!(entry.stages & stage as u32 != 0, InvalidArgument, "{place} is not visible to the {stage:?} stage");
-            ensure!(entry.kind == kind, InvalidArgument, "{place} is a {kind:?}, and the layout has a {:?}", entry.kind);
+            ensure!(
+                entry.kind == kind,
+                InvalidArgument,
+                "{place} is a {kind:?}, and the layout has a {:?}",
+                entry.kind
+            );
             variables.insert((group, binding), handle);
         }
 
@@ -100,7 +107,11 @@ impl Layout {
     pub fn into_resources(mut self, needs_lengths: bool) -> Result<Vec<Resource>> {
         if needs_lengths {
             let (index, taken) = (self.lengths_index, self.buffers.next);
-            ensure!(index >= taken, InvalidArgument, "the index for buffer lengths is {index}, but {taken} buffers come first");
+            ensure!(
+                index >= taken,
+                InvalidArgument,
+                "the index for buffer lengths is {index}, but {taken} buffers come first"
+            );
             self.resources.push(buffer(Role::Lengths, index));
         }
         Ok(self.resources)

@@ -24,7 +24,12 @@ use naga::back::msl;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 /// Translates one entry point of WGSL. Without a name, the code must have only one.
-pub fn from_wgsl(source: &[u8], entry_point: Option<&str>, request: &Request, options: &Options) -> Result<Translation> {
+pub fn from_wgsl(
+    source: &[u8],
+    entry_point: Option<&str>,
+    request: &Request,
+    options: &Options,
+) -> Result<Translation> {
     let key = postcard::to_stdvec(&(entry_point, request)).map_err(|cause| error!(Internal, "{cause}"))?;
     let translation = cache::remember(options, cache::Kind::Translation, &[b"msl", source, &key], || {
         threads::on_large_stack(|| {
@@ -43,9 +48,14 @@ pub fn from_wgsl(source: &[u8], entry_point: Option<&str>, request: &Request, op
 /// only if the options ask.
 pub fn from_program(program: &Program, entry: usize, options: &Options) -> Result<Translation> {
     let name = &program.entry_point(entry)?.name;
-    let request = Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
+    let request =
+        Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
     let translation = threads::on_large_stack(|| {
-        let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
+        let entry = program.entry_point(entry)?;
+        let crate::program::Module::Wgsl(module) = &program.modules[entry.module] else {
+            fail!(Unimplemented, "SPIR-V cannot be translated to MSL");
+        };
+        let module = wgsl::isolate(module, entry, &SpecValues::new())?.0;
         emit(module, &request).context(|| format!("in entry point `{name}`"))
     })?;
     dump(translation, options)

@@ -14,7 +14,11 @@ const THREADGROUP_UNIT: u32 = 16;
 pub fn name_pixel_local(error: Error) -> Error {
     let words = ["`chromium_experimental_pixel_local`", "address space: `pixel_local`"];
     if words.iter().any(|word| error.message().contains(word)) {
-        return error!(Unimplemented, "pixel local storage, a Chromium extension, is not supported ({})", error.message());
+        return error!(
+            Unimplemented,
+            "pixel local storage, a Chromium extension, is not supported ({})",
+            error.message()
+        );
     }
     error
 }

@@ -34,7 +34,12 @@ pub fn extent(attributes: &[AttributeMapping]) -> u64 {
 }
 
 /// The buffers that the shader reads its inputs from; none unless it pulls them.
-pub fn pull(ir: &naga::Module, stage: Stage, request: &Request, layout: &mut Layout) -> Result<Vec<VertexBufferMapping>> {
+pub fn pull(
+    ir: &naga::Module,
+    stage: Stage,
+    request: &Request,
+    layout: &mut Layout,
+) -> Result<Vec<VertexBufferMapping>> {
     let mut mappings = Vec::new();
     if stage != Stage::Vertex || !request.vertex_pulling {
         return Ok(mappings);
@@ -45,7 +50,11 @@ pub fn pull(ir: &naga::Module, stage: Stage, request: &Request, layout: &mut Lay
         layout.length_members.insert(index, format!("buffer_size{index}"));
         let mapping = mapping(buffer, index).context(|| format!("in vertex buffer {slot}"))?;
         for &AttributeMapping { shader_location: location, format, .. } in &mapping.attributes {
-            ensure!(formats.insert(location, format).is_none(), InvalidArgument, "location {location} has two attributes");
+            ensure!(
+                formats.insert(location, format).is_none(),
+                InvalidArgument,
+                "location {location} has two attributes"
+            );
         }
         mappings.push(mapping);
     }
@@ -59,7 +68,11 @@ pub fn pull(ir: &naga::Module, stage: Stage, request: &Request, layout: &mut Lay
             "sint" => ScalarKind::Sint,
             _ => ScalarKind::Float,
         };
-        ensure!(given == kind, InvalidArgument, "the input at location {location} is a {kind:?}, and its format is {name}");
+        ensure!(
+            given == kind,
+            InvalidArgument,
+            "the input at location {location} is a {kind:?}, and its format is {name}"
+        );
     }
     Ok(mappings)
 }
@@ -72,7 +85,11 @@ fn mapping(buffer: &VertexBuffer, index: u8) -> Result<VertexBufferMapping> {
     for attribute in &buffer.attributes {
         let (format, offset) = (format(&attribute.format)?, attribute.offset);
         let unit = format.size().min(4) as u32;
-        ensure!(offset.is_multiple_of(unit), InvalidArgument, "an attribute's offset, {offset}, is not a multiple of {unit}");
+        ensure!(
+            offset.is_multiple_of(unit),
+            InvalidArgument,
+            "an attribute's offset, {offset}, is not a multiple of {unit}"
+        );
         attributes.push(AttributeMapping { shader_location: attribute.location, offset, format });
     }
     let (end, limit) = (extent(&attributes), if stride == 0 { MAX_STRIDE } else { stride });
