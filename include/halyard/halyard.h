@@ -13,6 +13,9 @@ typedef struct halyard_binding_info_t halyard_binding_info_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
 typedef struct halyard_image_t halyard_image_t;
 typedef struct halyard_kernel_t halyard_kernel_t;
+typedef struct halyard_msl_request_t halyard_msl_request_t;
+typedef struct halyard_msl_resource_t halyard_msl_resource_t;
+typedef struct halyard_msl_t halyard_msl_t;
 typedef struct halyard_options_t halyard_options_t;
 typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
@@ -59,6 +62,55 @@ enum halyard_sampler_flag_bits_t {
   HALYARD_SAMPLER_LINEAR = 1,
 // Coordinates count texels, rather than running from 0 to 1.
   HALYARD_SAMPLER_UNNORMALIZED = 2,
+};
+
+enum halyard_msl_stage_bits_t {
+  HALYARD_MSL_STAGE_VERTEX = 1,
+  HALYARD_MSL_STAGE_FRAGMENT = 2,
+  HALYARD_MSL_STAGE_COMPUTE = 4,
+};
+
+// A layout takes the kinds up to EXTERNAL_TEXTURE. The others appear only in results.
+enum halyard_msl_resource_kind_e {
+  HALYARD_MSL_UNIFORM_BUFFER = 0,
+  HALYARD_MSL_STORAGE_BUFFER = 1,
+  HALYARD_MSL_SAMPLER = 2,
+  HALYARD_MSL_TEXTURE = 3,
+  HALYARD_MSL_STORAGE_TEXTURE = 4,
+  HALYARD_MSL_EXTERNAL_TEXTURE = 5,
+  HALYARD_MSL_VERTEX_BUFFER = 6,
+  HALYARD_MSL_IMMEDIATES = 7,
+  HALYARD_MSL_BUFFER_LENGTHS = 8,
+};
+
+// MTLMathMode's values.
+enum halyard_msl_math_mode_e {
+  HALYARD_MSL_MATH_SAFE = 0,
+  HALYARD_MSL_MATH_FAST = 2,
+};
+
+enum halyard_msl_setting_e {
+// Switches, 1 by default. With RENAME_SYMBOLS at 0, only what MSL reserves is renamed.
+  HALYARD_MSL_RENAME_SYMBOLS = 0,
+  HALYARD_MSL_ROBUSTNESS = 1,
+  HALYARD_MSL_ZERO_WORKGROUP_MEMORY = 2,
+  HALYARD_MSL_GUARD_DIVISION = 3,
+// Switches, 0 by default.
+  HALYARD_MSL_STRICT_MATH = 4,
+  HALYARD_MSL_VERTEX_PULLING = 5,
+  HALYARD_MSL_POINT_SIZE = 6,
+// The samples that a fragment may cover; all by default.
+  HALYARD_MSL_SAMPLE_MASK = 7,
+// The buffer index of the table of lengths; 30 by default.
+  HALYARD_MSL_LENGTHS_INDEX = 8,
+// Limits; by default 1024, and 32768 bytes of memory.
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_X = 9,
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_Y = 10,
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_Z = 11,
+  HALYARD_MSL_MAX_WORKGROUP_INVOCATIONS = 12,
+  HALYARD_MSL_MAX_WORKGROUP_MEMORY = 13,
+// To require full subgroups, the device's largest subgroup size; 0 by default.
+  HALYARD_MSL_FULL_SUBGROUP_SIZE = 14,
 };
 
 typedef enum halyard_binding_kind_e {
@@ -133,6 +185,46 @@ typedef uint32_t halyard_sampler_flags_t;
 
 // Receives the text of one printf, which is not terminated and lasts until the call returns.
 typedef void (*halyard_print_fn_t)(void *user_data, iree_string_view_t text);
+
+// An argument of a translated entry point. An index that it does not have is -1.
+struct halyard_msl_resource_t {
+  // A halyard_msl_resource_kind_e.
+  uint32_t kind;
+  uint32_t group;
+  // For a vertex buffer, its slot.
+  uint32_t binding;
+  int32_t buffer_index;
+  // For an external texture, the first of three.
+  int32_t texture_index;
+  int32_t sampler_index;
+  uint32_t reserved[2];
+};
+
+// A translated entry point. Only the library makes one, and a later version may add fields.
+struct halyard_msl_t {
+  // For newLibraryWithSource:.
+  const char *source;
+  // For newFunctionWithName:.
+  const char *entry_point;
+  iree_host_size_t resource_count;
+  const struct halyard_msl_resource_t *resources;
+  iree_host_size_t threadgroup_allocation_count;
+  // Bytes for setThreadgroupMemoryLength:, by index.
+  const uint32_t *threadgroup_allocations;
+  // One of halyard_msl_stage_bits_t.
+  uint32_t stage;
+  // Zeros unless it is a kernel.
+  uint32_t workgroup_size[3];
+  // A halyard_msl_math_mode_e, to compile with.
+  uint32_t math_mode;
+  // The oldest MTLLanguageVersion to compile with.
+  uint32_t language_version;
+  // Whether HALYARD_MSL_BUFFER_LENGTHS is among the resources: a uint32_t for each buffer index,
+  // with the length in bytes of what is bound there.
+  bool needs_lengths;
+  // Whether to compile with preserveInvariance.
+  bool has_invariant;
+};
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -264,6 +356,12 @@ struct iree_hal_webgpu_set_binding_info_t {
   WGPUBindGroupLayout set_layouts[4];
   iree_hal_webgpu_binding_mask_t set_masks[4];
 };
+
+// Is told of one executable. Its arguments last until it returns; an error ends the listing.
+typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
+                                                      iree_string_view_t name,
+                                                      iree_string_view_t format,
+                                                      iree_const_byte_span_t bytes);
 
 // -------------------------------------------------------------------------------------------------
 // The built-in fill and copy kernels. A command buffer picks between these and the device's transfer
@@ -656,6 +754,84 @@ void halyard_kernel_retain(halyard_kernel_t *kernel);
 void halyard_kernel_release(halyard_kernel_t *kernel);
 
 // -------------------------------------------------------------------------------------------------
+// Translation to the Metal Shading Language. It needs no GPU, and works on every platform.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a request with the defaults. It holds a pipeline's state, and can serve each of its stages.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_msl_request_create(iree_allocator_t host_allocator,
+                                         halyard_msl_request_t **out_request);
+
+// Frees a request. NULL is allowed.
+// Ownership: consumes `request`.
+// Threads: any.
+void halyard_msl_request_release(halyard_msl_request_t *request);
+
+// Changes a halyard_msl_setting_e.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_set(halyard_msl_request_t *request,
+                                      uint32_t setting,
+                                      uint32_t value);
+
+// Gives a value to the override with this name or decimal id.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_set_override(halyard_msl_request_t *request,
+                                               const char *key,
+                                               double value);
+
+// Adds a binding to the pipeline layout, visible to `stages`. Each stage numbers the bindings that
+// it sees in order of group and binding. A request with none numbers what the entry point uses.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_binding(halyard_msl_request_t *request,
+                                              uint32_t group,
+                                              uint32_t binding,
+                                              uint32_t kind,
+                                              uint32_t stages);
+
+// Describes a vertex buffer, for HALYARD_MSL_VERTEX_PULLING. With a stride of 0, every vertex reads
+// the first element.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_vertex_buffer(halyard_msl_request_t *request,
+                                                    uint32_t slot,
+                                                    uint32_t stride,
+                                                    bool per_instance);
+
+// Adds an attribute to a vertex buffer. `format` is WebGPU's name for it, such as "float32x3".
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_vertex_attribute(halyard_msl_request_t *request,
+                                                       uint32_t slot,
+                                                       uint32_t location,
+                                                       const char *format,
+                                                       uint32_t offset);
+
+// Translates one entry point of any stage. `entry_point` may be NULL if the code has only one, and
+// `request` may be NULL for the defaults.
+// Ownership: free the result with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_msl_from_wgsl(iree_const_byte_span_t wgsl,
+                                    const char *entry_point,
+                                    const halyard_msl_request_t *request,
+                                    const halyard_options_t *options,
+                                    iree_allocator_t host_allocator,
+                                    struct halyard_msl_t **out_msl);
+
+// Translates a kernel of any format, with its specialisation constants at their defaults. Names are
+// kept, the math mode is safe, and indices are checked only with the option `checked`.
+// Ownership: free the result with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_msl_from_program(const halyard_program_t *program,
+                                       iree_host_size_t entry,
+                                       const halyard_options_t *options,
+                                       iree_allocator_t host_allocator,
+                                       struct halyard_msl_t **out_msl);
+
+// -------------------------------------------------------------------------------------------------
 // Options. Wherever a function takes them, NULL gives the defaults and the environment.
 // -------------------------------------------------------------------------------------------------
 
@@ -679,6 +855,52 @@ iree_status_t halyard_options_set(halyard_options_t *options, const char *key, c
 // Ownership: consumes `options`.
 // Threads: any.
 void halyard_options_release(halyard_options_t *options);
+
+// -------------------------------------------------------------------------------------------------
+// Programs: kernels of any format, read and validated without a GPU.
+// -------------------------------------------------------------------------------------------------
+
+// Reads a program from bytes, which it does not keep. `executable` picks one of a .vmfb's by name,
+// and may be NULL if only one can be loaded. With a NULL `format`, the bytes decide.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_load(iree_const_byte_span_t bytes,
+                                   const char *executable,
+                                   const char *format,
+                                   const halyard_options_t *options,
+                                   iree_allocator_t host_allocator,
+                                   halyard_program_t **out_program);
+
+// As halyard_program_load, from a file. A TVM .vulkan file's .tvm_meta.json is found beside it.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_load_file(const char *path,
+                                        const char *executable,
+                                        const char *format,
+                                        const halyard_options_t *options,
+                                        iree_allocator_t host_allocator,
+                                        halyard_program_t **out_program);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any. A program never changes.
+void halyard_program_retain(halyard_program_t *program);
+
+// Drops a reference. Kernels and executables made from the program stay usable. NULL is allowed.
+// Ownership: consumes a reference to `program`.
+// Threads: any. A program never changes.
+void halyard_program_release(halyard_program_t *program);
+
+// Compiles every entry point for iree_hal_command_buffer_dispatch, with layouts that are inferred:
+// see iree_hal_webgpu_executable_lookup_entry_point. Constant i specialises the constant with id i.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_create_executable(const halyard_program_t *program,
+                                                iree_hal_device_t *device,
+                                                iree_host_size_t constant_count,
+                                                const uint32_t *constants,
+                                                iree_allocator_t host_allocator,
+                                                iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // Reflection. An `entry` is an ordinal, and an `index` is below the count in its entry point's record.
