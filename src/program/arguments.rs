@@ -110,7 +110,8 @@ pub enum Supply {
     ChannelOrder(usize),
     /// OpenCL's channel data type of the image argument at this position.
     ChannelType(usize),
-    /// OpenCL's mask of the sampler argument at this position.
+    /// OpenCL's mask of the sampler argument at this position. The code then normalises coordinates
+    /// itself, so the sampler that is bound must take normalised ones whatever the mask says.
     SamplerMask(usize),
     /// A zeroed buffer of this many bytes, for records of [`PrintFormat`]s.
     PrintBuffer(u32),

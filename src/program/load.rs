@@ -215,7 +215,7 @@ impl Contents<'_> {
         let loaded = threads::map_in_parallel(self.pieces.len(), |index| {
             let symbols = self.exports.as_ref().map(|_| wanted[index].as_slice());
             let loaded = match self.pieces[index] {
-                Piece::Spirv(bytes) => spirv::load(bytes, symbols, options, &budget),
+                Piece::Spirv(bytes) => spirv::load(bytes, self.format == Format::Spirv, symbols, options, &budget),
                 Piece::Wgsl(bytes) => wgsl::load(bytes, symbols, &budget),
             };
             if symbols.is_some() || self.pieces.len() > 1 {
@@ -225,7 +225,7 @@ impl Contents<'_> {
             }
         })?;
 
-        let is_clspv = self.format == Format::Spirv && loaded.iter().any(|one| one.is_clspv);
+        let is_clspv = loaded.iter().any(|one| one.is_clspv);
         let (modules, (outlines, mut found)): (_, (_, Vec<_>)) =
             loaded.into_iter().map(|one| (one.module, (one.outline, one.entry_points.into_iter()))).unzip();
         let mut entry_points = Vec::new();

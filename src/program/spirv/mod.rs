@@ -1,5 +1,6 @@
 //! SPIR-V: repair, validation and reflection.
 
+mod clspv;
 mod evaluate;
 mod lanes;
 mod outline;
@@ -20,11 +21,25 @@ use super::load::Loaded;
 use crate::Options;
 use crate::base::Result;
 
-pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, options: &Options, budget: &Budget) -> Result<Loaded> {
-    let words = repair::repair(words::from_bytes(bytes)?);
+/// Only a bare module has clspv's reflection read. In a container, the container describes the kernels.
+pub(super) fn load(
+    bytes: &[u8],
+    is_bare: bool,
+    symbols: Option<&[&str]>,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Loaded> {
+    let mut words = words::from_bytes(bytes)?;
+    let clspv = if is_bare { clspv::extract(&mut words, budget)? } else { None };
+    let words = repair::repair(words);
     let layout_feature = if options.disable_validation { None } else { validate::layout_feature(&words, options)? };
     let outline = Outline::new(&words)?;
-    let entry_points =
-        reflect::entry_points(Code { words: &words, outline: &outline }, symbols, layout_feature.as_deref(), budget)?;
-    Ok(Loaded { module: Module::Spirv(words), outline: Some(outline), entry_points, is_clspv: false })
+    let entry_points = reflect::entry_points(
+        Code { words: &words, outline: &outline },
+        symbols,
+        clspv.as_ref(),
+        layout_feature.as_deref(),
+        budget,
+    )?;
+    Ok(Loaded { module: Module::Spirv(words), outline: Some(outline), entry_points, is_clspv: clspv.is_some() })
 }

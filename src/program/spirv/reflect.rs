@@ -1,5 +1,6 @@
 //! The [`EntryPoint`] of each kernel in a SPIR-V module.
 
+use super::clspv::{KernelCode, Reflection};
 use super::evaluate::{Evaluation, scalar};
 use super::outline::{Code, Instruction, Kernel};
 use super::usage::{self, READ, Summary, WRITE};
@@ -24,11 +25,12 @@ struct Reflector<'a> {
     summaries: FastHashMap<u32, Summary>,
     features: BTreeSet<String>,
     specializations: Vec<Specialization>,
+    clspv: Option<&'a Reflection>,
     budget: &'a Budget,
 }
 
 /// The types of what a kernel is given.
-pub(in crate::program) struct Blocks<'a> {
+pub struct Blocks<'a> {
     pub bound: BTreeMap<Slot, Instruction<'a>>,
     pub pushed: Option<Instruction<'a>>,
 }
@@ -50,9 +52,11 @@ impl<'a> Blocks<'a> {
 pub(super) fn entry_points(
     code: Code,
     symbols: Option<&[&str]>,
+    clspv: Option<&Reflection>,
     layout_feature: Option<&str>,
     budget: &Budget,
 ) -> Result<Vec<EntryPoint>> {
+    clspv.map(|reflection| reflection.check_kernels(code)).transpose()?;
     let defaults = Evaluation::new(code, 0..code.outline.globals_end, &SpecValues::new());
     let reflector = Reflector {
         code,
@@ -60,11 +64,13 @@ pub(super) fn entry_points(
         defaults,
         summaries: usage::summarize(code),
         features: declared_features(code).chain(layout_feature.map(String::from)).collect(),
+        clspv,
         budget,
     };
-    let mut kernels: Vec<_> = code.outline.kernels.iter().map(|(name, &kernel)| (name.as_str(), kernel)).collect();
-    kernels.sort_by_key(|(_, kernel)| kernel.position);
-    reflect_each(&kernels, symbols, budget, |&kernel| reflector.entry_point(kernel))
+    let mut kernels: Vec<_> =
+        code.outline.kernels.iter().map(|(name, &kernel)| (name.as_str(), (name.as_str(), kernel))).collect();
+    kernels.sort_by_key(|(_, (_, kernel))| kernel.position);
+    reflect_each(&kernels, symbols, budget, |&(name, kernel)| reflector.entry_point(name, kernel))
 }
 
 /// The workgroup size and memory of a kernel under `values`.
@@ -148,7 +154,7 @@ fn workgroup_size(code: Code, kernel: Kernel, evaluation: &Evaluation) -> Result
 }
 
 impl Reflector<'_> {
-    fn entry_point(&self, kernel: Kernel) -> Result<EntryPoint> {
+    fn entry_point(&self, name: &str, kernel: Kernel) -> Result<EntryPoint> {
         let code = self.code;
         let mut entry = EntryPoint {
             workgroup_size: workgroup_size(code, kernel, &self.defaults)?,
@@ -188,7 +194,19 @@ impl Reflector<'_> {
         }
         entry.bindings = Binding::merge_aliases(entry.bindings)?;
         let blocks = Blocks::new(code, variables.into_keys());
-        entry.arguments = self.arguments(&entry, &blocks)?;
+        match self.clspv {
+            Some(reflection) => {
+                let source = KernelCode {
+                    code,
+                    defaults: &self.defaults,
+                    blocks: &blocks,
+                    functions: &seen,
+                    budget: self.budget,
+                };
+                reflection.describe(name, &source, &mut entry)?;
+            }
+            None => entry.arguments = self.arguments(&entry, &blocks)?,
+        }
         Ok(entry)
     }
 

@@ -29,7 +29,7 @@ impl Evaluation<'_> {
     /// A structure's members, each with its type.
     pub(in crate::program) fn members<'a>(&self, code: Code<'a>, ty: Instruction<'a>) -> Vec<(Field, Instruction<'a>)> {
         let mut names = code.member_names(ty.result);
-        let extents = self.extents(ty).filter(|_| ty.op == Op::TypeStruct).unwrap_or_default();
+        let extents = if ty.op == Op::TypeStruct { self.extents(ty).unwrap_or_default() } else { Vec::new() };
         let describe = |(index, (&member, (offset, size))): (u32, (&u32, (u64, u64)))| {
             let member = code.definition(member)?;
             let field = Field {
