@@ -1,15 +1,33 @@
 //! Finding devices, and choosing one.
 
+use super::portable::Portable;
 use super::{Backend, vulkan};
 use crate::Options;
 use crate::base::{Result, text};
-use wgpu_hal::{ExposedAdapter, Instance};
-use wgpu_types::DeviceType;
+use wgpu_hal::{Api, DynExposedAdapter, ExposedAdapter, Instance, InstanceError, api};
+use wgpu_types::{AdapterInfo, DeviceType};
 
-const WHAT_TO_INSTALL: &str = "install the Vulkan loader and your GPU's driver; on Debian, `apt-get install libvulkan1 \
-    mesa-vulkan-drivers` covers AMD and Intel, and adds lavapipe, which runs on the CPU";
+const APIS: &str = if cfg!(target_vendor = "apple") {
+    "Metal or Vulkan"
+} else if cfg!(windows) {
+    "Vulkan or DX12"
+} else {
+    "Vulkan"
+};
 
-pub struct Adapter(ExposedAdapter<wgpu_hal::api::Vulkan>);
+const WHAT_TO_INSTALL: &str = if cfg!(any(target_vendor = "apple", windows)) {
+    "update the system and your GPU's driver"
+} else {
+    "install the Vulkan loader and your GPU's driver; on Debian, `apt-get install libvulkan1 mesa-vulkan-drivers` \
+    covers AMD and Intel, and adds lavapipe, which runs on the CPU"
+};
+
+pub enum Adapter {
+    /// Either back end can open it.
+    Vulkan(Box<ExposedAdapter<api::Vulkan>>),
+    #[cfg_attr(not(any(target_vendor = "apple", windows)), expect(dead_code, reason = "only Vulkan is here"))]
+    Other(Box<DynExposedAdapter>),
+}
 
 /// A device that could be opened.
 #[derive(Clone, Debug)]
@@ -25,8 +43,24 @@ pub struct DeviceInfo {
     pub driver: String,
 }
 
-/// Every device, in the system's order. None at all is an error that says what to install.
+/// Every device of every API, each in the system's order. Of two that are as capable the earlier is
+/// chosen, so Metal comes before Vulkan, which Apple only emulates, and Vulkan before DX12, which
+/// runs fewer kernels. None at all is an error that says what to install.
 pub fn enumerate() -> Result<Vec<Adapter>> {
+    let found = [
+        #[cfg(target_vendor = "apple")]
+        adapters_of::<api::Metal>(|exposed| Adapter::Other(Box::new(exposed.into()))),
+        adapters_of::<api::Vulkan>(|exposed| Adapter::Vulkan(Box::new(exposed))),
+        #[cfg(windows)]
+        adapters_of::<api::Dx12>(|exposed| Adapter::Other(Box::new(exposed.into()))),
+    ];
+    let causes: String = found.iter().filter_map(|found| Some(format!(" ({})", found.as_ref().err()?))).collect();
+    let adapters: Vec<_> = found.into_iter().flatten().flatten().collect();
+    ensure!(!adapters.is_empty(), Unavailable, "there is no {APIS} device{causes}: {WHAT_TO_INSTALL}");
+    Ok(adapters)
+}
+
+fn adapters_of<A: Api>(wrap: fn(ExposedAdapter<A>) -> Adapter) -> std::result::Result<Vec<Adapter>, InstanceError> {
     let descriptor = wgpu_hal::InstanceDescriptor {
         name: "halyard",
         flags: wgpu_types::InstanceFlags::empty(),
@@ -35,18 +69,13 @@ pub fn enumerate() -> Result<Vec<Adapter>> {
         telemetry: None,
         display: None,
     };
-    // SAFETY: the descriptor is valid, and each adapter keeps the instance alive.
-    let adapters =
-        unsafe { wgpu_hal::vulkan::Instance::init(&descriptor).map(|instance| instance.enumerate_adapters(None)) };
-    let adapters =
-        adapters.map_err(|cause| error!(Unavailable, "there is no Vulkan device ({cause}): {WHAT_TO_INSTALL}"))?;
-    ensure!(!adapters.is_empty(), Unavailable, "there is no Vulkan device: {WHAT_TO_INSTALL}");
-    Ok(adapters.into_iter().map(Adapter).collect())
+    // SAFETY: the descriptor is valid, and each adapter keeps what it needs of the instance alive.
+    Ok(unsafe { A::Instance::init(&descriptor)?.enumerate_adapters(None) }.into_iter().map(wrap).collect())
 }
 
 /// The device that the options name, or else the most capable.
 pub fn choose(adapters: &[Adapter], options: &Options) -> Result<usize> {
-    let names = || adapters.iter().map(|adapter| &adapter.0.info.name);
+    let names = || adapters.iter().map(|adapter| &adapter.raw_info().name);
     let index = match options.device.as_deref().map(str::trim) {
         None => (0..adapters.len()).min_by_key(|&index| adapters[index].rank(options.low_power)),
         Some(wanted) => match wanted.parse::<usize>() {
@@ -63,8 +92,15 @@ pub fn choose(adapters: &[Adapter], options: &Options) -> Result<usize> {
 }
 
 impl Adapter {
+    fn raw_info(&self) -> &AdapterInfo {
+        match self {
+            Self::Vulkan(exposed) => &exposed.info,
+            Self::Other(exposed) => &exposed.info,
+        }
+    }
+
     fn rank(&self, low_power: bool) -> u8 {
-        match self.0.info.device_type {
+        match self.raw_info().device_type {
             DeviceType::IntegratedGpu if low_power => 0,
             DeviceType::DiscreteGpu => 1,
             DeviceType::IntegratedGpu => 2,
@@ -74,7 +110,7 @@ impl Adapter {
     }
 
     pub fn info(&self) -> DeviceInfo {
-        let info = &self.0.info;
+        let info = self.raw_info();
         let kind = match info.device_type {
             DeviceType::DiscreteGpu => "discrete GPU",
             DeviceType::IntegratedGpu => "integrated GPU",
@@ -87,7 +123,10 @@ impl Adapter {
     }
 
     pub fn open(self, options: &Options) -> Result<Box<dyn Backend>> {
-        ensure!(!options.portable, Unimplemented, "this build has no portable back end");
-        Ok(Box::new(vulkan::Vulkan::open(self.0, options)?))
+        Ok(match self {
+            Self::Vulkan(exposed) if options.portable => Box::new(Portable::open((*exposed).into(), options)?),
+            Self::Vulkan(exposed) => Box::new(vulkan::Vulkan::open(*exposed, options)?),
+            Self::Other(exposed) => Box::new(Portable::open(*exposed, options)?),
+        })
     }
 }

@@ -1,1 +1,172 @@
-//! The portable back end.
+//! The portable back end: one lowering to wgpu-hal, for Metal, DX12 and Vulkan.
+//!
+//! It keeps to the strictest of the three everywhere, so that a run on Vulkan tests the paths that
+//! the others take. That is mostly DX12, where a whole buffer is in one state at a time.
+
+mod capabilities;
+mod dispatch;
+mod encoder;
+mod images;
+mod memory;
+mod owned;
+mod pipeline;
+mod submission;
+mod transfer;
+
+use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties};
+use super::command_list::CommandList;
+use super::image::{Abilities, ImageShape};
+use super::memory::Region;
+use crate::Options;
+use crate::base::{Error, Result};
+use crate::program::{ImageFormat, SamplerState};
+use owned::Owned;
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use submission::Submitter;
+use wgpu_hal::{self as hal, DeviceError};
+
+pub struct Portable {
+    submitter: Mutex<Submitter>,
+    timeline: Timeline,
+    properties: Properties,
+    options: Options,
+    shared: Arc<Shared>,
+}
+
+/// The device, which each of its objects keeps alive. The fields are in the order that they must drop.
+struct Shared {
+    queue: Box<dyn hal::DynQueue>,
+    device: Box<dyn hal::DynDevice>,
+    /// With only the features that were turned on.
+    exposed: hal::DynExposedAdapter,
+}
+
+/// Counts submissions.
+struct Timeline {
+    fence: Owned<dyn hal::DynFence>,
+    submitted: AtomicU64,
+    /// The latest value seen on the fence.
+    completed: AtomicU64,
+    /// A lost device may go on answering some calls, so the first report is kept.
+    lost: OnceLock<Error>,
+}
+
+impl From<DeviceError> for Error {
+    fn from(cause: DeviceError) -> Self {
+        match cause {
+            DeviceError::OutOfMemory => error!(ResourceExhausted, "the device is out of memory"),
+            DeviceError::Lost => error!(Unavailable, "the device is lost; release it and open another"),
+            DeviceError::Unexpected => error!(Internal, "the device's driver reports an unexpected error"),
+        }
+    }
+}
+
+impl Timeline {
+    /// Passes on a result from the queue or the fence, and remembers a loss.
+    fn watch<T>(&self, result: std::result::Result<T, DeviceError>) -> Result<T> {
+        if matches!(result, Err(DeviceError::Lost)) {
+            self.lost.get_or_init(|| DeviceError::Lost.into());
+        }
+        Ok(result?)
+    }
+
+    fn check_not_lost(&self) -> Result<()> {
+        self.lost.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn completed(&self) -> Result<u64> {
+        self.check_not_lost()?;
+        // SAFETY: the fence is this device's.
+        match self.watch(unsafe { self.fence.device().get_fence_value(&*self.fence) }) {
+            // DX12 and some Vulkan drivers answer with the largest value once the device is lost.
+            Ok(u64::MAX) => self.watch(Err(DeviceError::Lost)),
+            Ok(value) => Ok(self.completed.fetch_max(value, Ordering::AcqRel).max(value)),
+            // Anything short of a loss says nothing about the work, which may still be running.
+            Err(_) => self.check_not_lost().map(|()| self.completed.load(Ordering::Acquire)),
+        }
+    }
+
+    /// The caller learns the outcome from `completed`.
+    fn wait(&self, serial: u64, timeout: Duration) {
+        // SAFETY: the fence is this device's, and the serial has been submitted.
+        drop(self.watch(unsafe { self.fence.device().wait(&*self.fence, serial, Some(timeout)) }));
+    }
+}
+
+impl Portable {
+    pub fn open(mut exposed: hal::DynExposedAdapter, options: &Options) -> Result<Self> {
+        exposed.features &= capabilities::WANTED;
+        let properties = capabilities::properties(&exposed)?;
+        // Blocks are pooled already, so wgpu-hal's own pool should hold little in reserve.
+        let hints = wgpu_types::MemoryHints::MemoryUsage;
+        // SAFETY: the features and limits are the adapter's own.
+        let opened = unsafe { exposed.adapter.open(exposed.features, &exposed.capabilities.limits, &hints) };
+        let hal::DynOpenDevice { device, queue } =
+            opened.map_err(|cause| error!(Unavailable, "cannot open {}: {cause}", properties.name))?;
+        let shared = Arc::new(Shared { queue, device, exposed });
+        // SAFETY: making a fence has no conditions.
+        let fence = shared.own(unsafe { shared.device.create_fence() }?);
+        Ok(Self {
+            submitter: Submitter::new(shared.clone()).into(),
+            timeline: Timeline { fence, submitted: 0.into(), completed: 0.into(), lost: OnceLock::new() },
+            properties,
+            options: options.clone(),
+            shared,
+        })
+    }
+}
+
+impl Backend for Portable {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block> {
+        memory::create_block(self, size, class)
+    }
+
+    fn import_block(&self, _memory: *mut u8, _size: usize) -> Result<Block> {
+        fail!(Unavailable, "the portable back end cannot import host memory")
+    }
+
+    fn create_image(&self, shape: &ImageShape) -> Result<(Native, Abilities)> {
+        images::create_image(&self.shared, shape)
+    }
+
+    fn create_sampler(&self, state: SamplerState) -> Result<Native> {
+        images::create_sampler(&self.shared, state)
+    }
+
+    fn create_texels(&self, _region: &Region, _format: ImageFormat) -> Result<(Native, Abilities)> {
+        fail!(Unavailable, "the portable back end has no texel buffers")
+    }
+
+    fn compile(&self, request: &CompileRequest) -> Result<Compiled> {
+        pipeline::compile(self, request)
+    }
+
+    fn submit(&self, list: &CommandList) -> Result<()> {
+        self.timeline.check_not_lost()?;
+        self.submitter.lock().submit(list, &self.timeline)
+    }
+
+    fn submitted(&self) -> u64 {
+        self.timeline.submitted.load(Ordering::Acquire)
+    }
+
+    fn completed(&self) -> Result<u64> {
+        let completed = self.timeline.completed()?;
+        // Metal's command buffers hold on to their memory until they are released.
+        if let Some(mut submitter) = self.submitter.try_lock() {
+            submitter.retire(completed);
+        }
+        Ok(completed)
+    }
+
+    fn wait(&self, serial: u64, timeout: Duration) {
+        self.timeline.wait(serial, timeout);
+    }
+}

@@ -1,0 +1,206 @@
+//! Compute pipelines, from naga's form of a kernel. Every binding is in one group.
+
+use super::images::{format_capabilities, view_dimension};
+use super::owned::Owned;
+use super::{Portable, Shared, capabilities};
+use crate::base::{Error, Result};
+use crate::driver::backend::{CompileRequest, Compiled};
+use crate::driver::image::texture_format;
+use crate::program::{Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl};
+use crate::translate::portable::{NagaKernel, naga_kernel};
+use crate::translate::push_constants;
+use naga::valid::{ValidationFlags, Validator};
+use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
+use std::borrow::Cow;
+use std::sync::Arc;
+use wgpu_hal::{self as hal, TextureFormatCapabilities as Can};
+use wgpu_types::{self as wgt, BindingType, BufferBindingType};
+
+pub struct Pipeline {
+    pub raw: Owned<dyn hal::DynComputePipeline>,
+    pub layout: Owned<dyn hal::DynPipelineLayout>,
+    pub group_layout: Owned<dyn hal::DynBindGroupLayout>,
+    /// For each binding of the group: its type, and which of a dispatch's descriptors it takes.
+    pub entries: Vec<(BindingType, usize)>,
+}
+
+pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled> {
+    let (shared, entry) = (&portable.shared, &request.program.entry_points[request.entry]);
+    let limit = portable.properties.max_push_constant_size;
+    entry.bindings.iter().try_for_each(check_kind)?;
+    let NagaKernel { mut module, .. } = naga_kernel(request.program, request.entry, request.values, &portable.options)?;
+
+    let (mut constants, mut bindings) = (entry.constants, entry.bindings.iter().collect::<Vec<_>>());
+    if let Some(index) = bindings.iter().position(|binding| constants == Constants::Uniform(binding.slot))
+        && !portable.options.force.uniform_constants
+        && bindings[index].min_size.next_multiple_of(16) <= limit.into()
+        && let Some((converted, _)) = push_constants::convert(&module, bindings[index].slot)
+    {
+        (module, constants) = (converted, Constants::Push);
+        bindings.remove(index);
+    }
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    let entries = flatten(shared, &mut module, &bindings)?;
+    let immediates = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::Immediate);
+    let size = immediates.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx())).max();
+    let push_constant_size = size.unwrap_or(0).next_multiple_of(4);
+    ensure!(
+        push_constant_size <= limit,
+        OutOfRange,
+        "the kernel has {push_constant_size} bytes of push constants; the device's limit is {limit}"
+    );
+
+    let info = Validator::new(ValidationFlags::all(), capabilities::of_naga(shared.exposed.features)).validate(&module);
+    let info = info.map_err(|cause| {
+        error!(Unavailable, "{} cannot run the kernel: {}", portable.properties.name, wgsl::explain(cause.as_inner()))
+    })?;
+    let is_wgsl = matches!(request.program.modules[entry.module], Module::Wgsl(_));
+    let shader = hal::NagaShader { module: Cow::Owned(module), info, debug_source: None };
+    let pipeline = create(portable, shader, entries, push_constant_size, is_wgsl)?;
+    if let Some(size) = request.subgroup_size {
+        check_subgroup_size(entry, size, pipeline.raw.get_subgroup_size())?;
+    }
+    Ok(Compiled { native: Box::new(Arc::new(pipeline)), constants, push_constant_size })
+}
+
+/// Refuses what wgpu has no binding for, in plainer words than translation would.
+fn check_kind(Binding { slot, kind, .. }: &Binding) -> Result<()> {
+    let lacking = match *kind {
+        BindingKind::UniformTexels(_) | BindingKind::StorageTexels(_) => "texel buffers",
+        BindingKind::StorageImage(ImageType { format: None, .. }) => "storage images without a format",
+        _ => return Ok(()),
+    };
+    fail!(Unavailable, "the portable back end has no {lacking}, and the kernel has one at {slot}")
+}
+
+/// wgpu cannot ask for a size, and only Metal says which it chose.
+fn check_subgroup_size(entry: &EntryPoint, needed: u32, chosen: Option<u32>) -> Result<()> {
+    let is_exact = matches!(entry.subgroups, Subgroups::Exactly(_));
+    ensure!(
+        chosen.is_some_and(|chosen| chosen == needed || (chosen > needed && !is_exact)),
+        Unavailable,
+        "the kernel needs a subgroup size of {}{needed}, and the portable back end cannot ask this device for one",
+        if is_exact { "" } else { "at least " }
+    );
+    Ok(())
+}
+
+/// Gives each variable its own number in group 0, even those that shared a slot.
+fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) -> Result<Vec<(BindingType, usize)>> {
+    let mut entries = Vec::new();
+    for (_, variable) in module.global_variables.iter_mut() {
+        let Some(place) = &mut variable.binding else { continue };
+        let slot = Slot { set: place.group, binding: place.binding };
+        let index = bindings.binary_search_by_key(&slot, |binding| binding.slot);
+        let index = index.map_err(|_| error!(Internal, "the translated kernel uses {slot}, and the original does not"))?;
+        *place = naga::ResourceBinding { group: 0, binding: entries.len() as u32 };
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let ty = match (&mut variable.space, &module.types[variable.ty].inner, bindings[index].kind) {
+            (AddressSpace::Storage { access }, _, BindingKind::StorageBuffer) => {
+                // Inputs share a buffer with outputs, and DX12 cannot have it read-only and writable at once.
+                *access |= StorageAccess::LOAD | StorageAccess::STORE;
+                buffer(BufferBindingType::Storage { read_only: false })
+            }
+            (AddressSpace::Uniform, _, BindingKind::UniformBuffer) => buffer(BufferBindingType::Uniform),
+            (_, TypeInner::Sampler { .. }, BindingKind::Sampler | BindingKind::CombinedImage(_)) => {
+                BindingType::Sampler(wgt::SamplerBindingType::Filtering)
+            }
+            (_, TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }, BindingKind::StorageImage(image)) => {
+                storage_image(shared, image, *access)?
+            }
+            (_, TypeInner::Image { .. }, BindingKind::SampledImage(image) | BindingKind::CombinedImage(image)) => {
+                sampled_image(image)?
+            }
+            (.., kind) => fail!(Internal, "translation changed what {slot} holds from {kind:?}"),
+        };
+        entries.push((ty, index));
+    }
+    let limits = &shared.exposed.capabilities.limits;
+    let buffers = entries.iter().filter(|(ty, _)| matches!(ty, BindingType::Buffer { .. })).count();
+    for (what, count, limit) in [
+        ("buffers", buffers, limits.max_buffers_and_acceleration_structures_per_shader_stage),
+        ("bindings", entries.len(), limits.max_bindings_per_bind_group),
+    ] {
+        ensure!(count <= limit as usize, OutOfRange, "the kernel has {count} {what}; the device's limit is {limit}");
+    }
+    Ok(entries)
+}
+
+fn sampled_image(image: ImageType) -> Result<BindingType> {
+    let sample_type = match image.texel {
+        ScalarKind::Signed => wgt::TextureSampleType::Sint,
+        ScalarKind::Unsigned => wgt::TextureSampleType::Uint,
+        _ => wgt::TextureSampleType::Float { filterable: true },
+    };
+    let view_dimension = view_dimension(image.dimensions, image.arrayed)?;
+    Ok(BindingType::Texture { sample_type, view_dimension, multisampled: false })
+}
+
+fn storage_image(shared: &Shared, image: ImageType, access: StorageAccess) -> Result<BindingType> {
+    use wgt::StorageTextureAccess::*;
+    let format = image.format.ok_or_else(|| error!(Internal, "a storage image has no format"))?;
+    let (access, needed, action) = match access {
+        _ if access.contains(StorageAccess::ATOMIC) => (Atomic, Can::STORAGE_ATOMIC, "atomically change"),
+        StorageAccess::LOAD => (ReadOnly, Can::STORAGE_READ_ONLY, "read"),
+        StorageAccess::STORE => (WriteOnly, Can::STORAGE_WRITE_ONLY, "write"),
+        _ => (ReadWrite, Can::STORAGE_READ_WRITE, "both read and write"),
+    };
+    ensure!(
+        format_capabilities(shared, format).contains(needed),
+        Unavailable,
+        "the device cannot {action} a storage image of format {format}"
+    );
+    let view_dimension = view_dimension(image.dimensions, image.arrayed)?;
+    Ok(BindingType::StorageTexture { access, format: texture_format(format), view_dimension })
+}
+
+fn create(
+    portable: &Portable,
+    shader: hal::NagaShader,
+    entries: Vec<(BindingType, usize)>,
+    immediate_size: u32,
+    is_wgsl: bool,
+) -> Result<Pipeline> {
+    let (shared, device, checked) = (&portable.shared, &portable.shared.device, portable.options.checked);
+    let visibility = wgt::ShaderStages::COMPUTE;
+    let described: Vec<_> = (entries.iter().zip(0..))
+        .map(|(&(ty, _), binding)| wgt::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect();
+    let group = hal::BindGroupLayoutDescriptor { label: None, flags: hal::BindGroupLayoutFlags::empty(), entries: &described };
+    let runtime_checks =
+        wgt::ShaderRuntimeChecks { bounds_checks: checked, force_loop_bounding: checked, ..Default::default() };
+    let name = shader.module.entry_points[0].name.clone();
+    let refusal = |cause: &dyn std::fmt::Display| -> Error {
+        error!(Unimplemented, "the kernel cannot be compiled for {}: {cause}", portable.properties.name)
+    };
+    // SAFETY: the module has been validated against the device's features, the layout was made from
+    // it, and both are within the device's limits.
+    unsafe {
+        let group_layout = shared.own(device.create_bind_group_layout(&group)?);
+        let layout = shared.own(device.create_pipeline_layout(&hal::PipelineLayoutDescriptor {
+            label: None,
+            // HLSL has no built-in for the workgroup count, so DX12 passes it as constants.
+            flags: hal::PipelineLayoutFlags::NUM_WORK_GROUPS | hal::PipelineLayoutFlags::INDIRECT_BUILTIN_UPDATE,
+            bind_group_layouts: &[Some(&*group_layout)][..usize::from(!entries.is_empty())],
+            immediate_size,
+        })?);
+        let descriptor = hal::ShaderModuleDescriptor { label: None, runtime_checks };
+        let module = device.create_shader_module(&descriptor, hal::ShaderInput::Naga(shader));
+        let module = shared.own(module.map_err(|cause| match cause {
+            hal::ShaderError::Device(cause) => cause.into(),
+            cause => refusal(&cause),
+        })?);
+        let stage = hal::ProgrammableStage {
+            module: &*module,
+            entry_point: &name,
+            constants: &Default::default(),
+            zero_initialize_workgroup_memory: is_wgsl,
+        };
+        let descriptor = hal::ComputePipelineDescriptor { label: None, layout: &*layout, stage, cache: None };
+        let raw = shared.own(device.create_compute_pipeline(&descriptor).map_err(|cause| match cause {
+            hal::PipelineError::Device(cause) => cause.into(),
+            cause => refusal(&cause),
+        })?);
+        Ok(Pipeline { raw, layout, group_layout, entries })
+    }
+}

@@ -1,0 +1,64 @@
+//! Hands command lists to the queue. wgpu-hal has no reusable command buffers, so a list is lowered
+//! each time it is submitted.
+
+use super::encoder::Encoder;
+use super::{Shared, Timeline};
+use crate::base::Result;
+use crate::driver::command_list::CommandList;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+/// A list goes in pieces of this many commands, so that the device runs one while the next is lowered.
+const PIECE: usize = 256;
+/// Submitting waits past this many pieces: Metal has 4096 command buffers, and DX12 a million descriptors.
+const MAX_RUNNING: usize = 256;
+const SPARE_ENCODERS: usize = 16;
+
+pub struct Submitter {
+    /// Oldest first, each with the serial that frees it.
+    running: VecDeque<(u64, Encoder)>,
+    spare: Vec<Encoder>,
+    /// Counts barriers, and the starts of lists.
+    epoch: u64,
+    shared: Arc<Shared>,
+}
+
+impl Submitter {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { running: VecDeque::new(), spare: Vec::new(), epoch: 0, shared }
+    }
+
+    pub fn submit(&mut self, list: &CommandList, timeline: &Timeline) -> Result<()> {
+        self.epoch += 1;
+        for commands in list.commands.chunks(PIECE) {
+            self.retire(timeline.completed.load(Ordering::Acquire));
+            while self.running.len() >= MAX_RUNNING {
+                timeline.wait(self.running[0].0, Duration::from_secs(1));
+                self.retire(timeline.completed()?);
+            }
+            let mut encoder = self.spare.pop().map_or_else(|| Encoder::new(&self.shared), Ok)?;
+            let outcome = encoder.encode(list, commands, &mut self.epoch);
+            if let Some(recorded) = &encoder.recorded {
+                let serial = timeline.submitted.load(Ordering::Acquire) + 1;
+                // SAFETY: `&mut self` has the queue to itself, and the encoder is kept until `serial` is reached.
+                timeline.watch(unsafe { self.shared.queue.submit(&[&**recorded], &[], (&*timeline.fence, serial)) })?;
+                timeline.submitted.store(serial, Ordering::Release);
+                self.running.push_back((serial, encoder));
+            }
+            outcome?;
+        }
+        Ok(())
+    }
+
+    /// Frees what the submissions up to `completed` were using.
+    pub fn retire(&mut self, completed: u64) {
+        while let Some((_, mut encoder)) = self.running.pop_front_if(|(serial, _)| *serial <= completed) {
+            if self.spare.len() < SPARE_ENCODERS {
+                encoder.reset();
+                self.spare.push(encoder);
+            }
+        }
+    }
+}
