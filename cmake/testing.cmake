@@ -30,12 +30,15 @@ function(halyard_add_test)
     TIMEOUT 600)
 endfunction()
 
-# As halyard_add_test, and once more as <name>.forced on the paths that other hardware takes.
+# As halyard_add_test, once more as <name>.forced on the paths that other hardware takes, and as
+# <name>.portable on the back end that Metal and DX12 use.
 function(halyard_add_device_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;ENVIRONMENT")
   halyard_add_test(NAME ${arg_NAME} COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT})
   halyard_add_test(NAME ${arg_NAME}.forced COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
     HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants)
+  halyard_add_test(NAME ${arg_NAME}.portable COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
+    HALYARD_PORTABLE=1)
 endfunction()
 
 # A tool that only tests need does not stop the library's build; its absence is a test that fails.

@@ -60,7 +60,7 @@ const TRANSLATED: &str = "shaderInt8 storageBuffer8BitAccess uniformAndStorageBu
 /// What naga's code may do on a device with these features.
 pub fn of_naga(features: Features) -> Capabilities {
     let offered = SHADER_FEATURES.iter().filter(|row| features.contains(row.0));
-    offered.fold(Capabilities::IMMEDIATES | Capabilities::SHADER_FLOAT16_IN_FLOAT32, |all, row| all | row.1)
+    offered.fold(Capabilities::IMMEDIATES, |all, row| all | row.1)
 }
 
 pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
