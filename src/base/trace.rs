@@ -54,6 +54,10 @@ fn record(event: Event) {
     }
 }
 
+pub fn record_gpu(name: &str, start: Instant, duration: Duration) {
+    record(Event { name: name.into(), track: GPU_TRACK, start, duration });
+}
+
 /// Times the scope that holds it.
 pub struct Span(Option<(String, Instant)>);
 

@@ -17,6 +17,9 @@ pub fn native<T: 'static>(object: &Native) -> &T {
     object.downcast_ref().expect("objects are checked against their device when they are recorded")
 }
 
+/// Called once its submission has finished, it gives each dispatch's start and end.
+pub type Timer = Box<dyn FnOnce() -> Result<Vec<std::ops::Range<Duration>>> + Send>;
+
 pub trait Backend: Send + Sync {
     fn properties(&self) -> &Properties;
 
@@ -37,6 +40,15 @@ pub trait Backend: Send + Sync {
 
     /// Starts a list after all that was submitted before it. Even on failure a part may be running.
     fn submit(&self, list: &CommandList) -> Result<()>;
+
+    fn has_timestamps(&self) -> bool {
+        false
+    }
+
+    /// As `submit`, with a timestamp before and after each dispatch, of which there is at least one.
+    fn submit_timed(&self, _list: &CommandList) -> Result<Timer> {
+        fail!(Unavailable, "{} has no timestamps", self.properties().name)
+    }
 
     /// The serial of the latest submission.
     fn submitted(&self) -> u64;

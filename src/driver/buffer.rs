@@ -101,13 +101,18 @@ impl DeviceBuffer {
 
 /// The memory behind a range of one of `gpu`'s buffers, or of a subspan of one.
 pub fn region(gpu: &Gpu, buffer: &Buffer, offset: usize, length: usize) -> Result<Region> {
+    locate(gpu, buffer, offset, length).map(|(whole, offset, length)| whole.part(offset, length))
+}
+
+/// As [`region`], giving the allocation's memory and the range within it.
+pub fn locate<'a>(gpu: &Gpu, buffer: &'a Buffer, offset: usize, length: usize) -> Result<(&'a Region, usize, usize)> {
     // SAFETY: the vtable is this type's.
     let ours = unsafe { buffer.allocated().body::<DeviceBuffer>(&VTABLE) }
         .filter(|ours| ours.queue().gpu.handle == gpu.handle);
     let ours = ours.ok_or_else(|| error!(InvalidArgument, "the buffer was not made by this device's allocator"))?;
     let (offset, length) = buffer.range(offset, length)?;
     check_range("the allocation", offset, length, ours.region.length)?;
-    Ok(ours.region.part(offset, length))
+    Ok((&ours.region, offset, length))
 }
 
 /// Copies on the device, and blocks until that is done.

@@ -3,7 +3,7 @@
 //! One without a binding table records straight into a command list. One with a table keeps its
 //! calls, and plays them into a fresh list at each submission, so both meet the same checks.
 
-use super::command_list::CommandList;
+use super::command_list::{CommandList, Grid};
 use super::executable::Loaded;
 use super::layout::Layout;
 use super::pipeline::Pipeline;
@@ -42,6 +42,17 @@ enum Phase {
     Recorded(Arc<CommandList>),
     Collected(Vec<Call>),
     Submitted,
+}
+
+impl Phase {
+    fn take(&mut self, call: Call) -> Result<()> {
+        match self {
+            Self::Recording(player) => return player.play(&call, &[]),
+            Self::Collecting(calls) => calls.push(call),
+            _ => return Err(not_recording()),
+        }
+        Ok(())
+    }
 }
 
 impl Commands {
@@ -88,14 +99,22 @@ impl Commands {
     }
 
     fn call(&self, call: Call) -> Result<()> {
-        match &mut *self.phase.lock() {
-            Phase::Recording(player) => player.play(&call, &[]),
-            Phase::Collecting(calls) => {
-                calls.push(call);
-                Ok(())
-            }
-            _ => Err(not_recording()),
+        self.phase.lock().take(call)
+    }
+
+    /// The commonest call, so buffers that are given outright skip the counting that a `Call` needs.
+    fn bind(&self, set: u32, references: &[BufferRef]) -> Result<()> {
+        let mut phase = self.phase.lock();
+        for &reference in references {
+            let slot = Slot { set, binding: reference.ordinal() };
+            match (&mut *phase, optional!(reference.buffer)) {
+                (Phase::Recording(player), Some(buffer)) => {
+                    player.bind(slot, buffer, reference.offset, reference.length)
+                }
+                (phase, _) => self.operand(reference).and_then(|operand| phase.take(Call::Bind(slot, operand))),
+            }?;
         }
+        Ok(())
     }
 
     fn operand(&self, reference: BufferRef) -> Result<Operand> {
@@ -320,14 +339,12 @@ unsafe extern "C" fn push_descriptor_set(
     with(command_buffer, |this| {
         let sets = Layout::of(handle!(layout))?.sets.len();
         ensure!((set as usize) < sets, OutOfRange, "there is no set {set}; the layout has {sets}");
-        slice!(bindings, count).iter().try_for_each(|&reference| {
-            this.call(Call::Bind(Slot { set, binding: reference.ordinal() }, this.operand(reference)?))
-        })
+        this.bind(set, slice!(bindings, count))
     })
 }
 
-fn pipeline(executable: *mut Executable, entry_point: i32) -> Result<Arc<Pipeline>> {
-    Loaded::of(handle!(executable))?.pipeline(entry_point.into()).cloned()
+fn pipeline<'a>(executable: *mut Executable, entry_point: i32) -> Result<&'a Arc<Pipeline>> {
+    Loaded::of(handle!(executable))?.pipeline(entry_point.into())
 }
 
 unsafe extern "C" fn dispatch(
@@ -338,7 +355,13 @@ unsafe extern "C" fn dispatch(
     y: u32,
     z: u32,
 ) -> RawStatus {
-    with(command_buffer, |this| this.call(Call::Dispatch(pipeline(executable, entry_point)?, [x, y, z])))
+    with(command_buffer, |this| {
+        let pipeline = pipeline(executable, entry_point)?;
+        match &mut *this.phase.lock() {
+            Phase::Recording(player) => player.dispatch(pipeline, Grid::Counts([x, y, z])),
+            phase => phase.take(Call::Dispatch(pipeline.clone(), [x, y, z])),
+        }
+    })
 }
 
 unsafe extern "C" fn dispatch_indirect(
@@ -348,6 +371,6 @@ unsafe extern "C" fn dispatch_indirect(
     counts: BufferRef,
 ) -> RawStatus {
     with(command_buffer, |this| {
-        this.call(Call::DispatchIndirect(pipeline(executable, entry_point)?, this.operand(counts)?))
+        this.call(Call::DispatchIndirect(pipeline(executable, entry_point)?.clone(), this.operand(counts)?))
     })
 }

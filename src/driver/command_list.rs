@@ -6,6 +6,8 @@ use super::memory::Region;
 use super::pipeline::Pipeline;
 use crate::base::{Ref, Result};
 use crate::hal::Buffer;
+use parking_lot::Mutex;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +28,42 @@ pub struct CommandList {
     pub lowered: OnceLock<Native>,
     /// A region keeps its memory, but a host's allocator would hand a released buffer out again.
     pub buffers: Vec<Ref<Buffer>>,
+}
+
+/// A list's arrays are kept for the next one, so that recording neither allocates nor faults pages in.
+type Arrays = (Vec<Command>, Vec<Descriptor>, Vec<u8>);
+static SPARE: Mutex<Vec<Arrays>> = Mutex::new(Vec::new());
+const MAX_SPARE: usize = 8;
+const MAX_SPARE_COMMANDS: usize = 1 << 14;
+
+impl CommandList {
+    pub fn new(reusable: bool) -> Self {
+        let mut list = Self::default();
+        list.reusable = reusable;
+        // A reusable list may live for ever, and would keep a large array from the others.
+        if let Some(arrays) = SPARE.lock().pop_if(|_| !reusable) {
+            (list.commands, list.bindings, list.constants) = arrays;
+        }
+        list
+    }
+
+    pub fn dispatch_count(&self) -> usize {
+        self.commands.iter().filter(|command| matches!(command, Command::Dispatch(_))).count()
+    }
+}
+
+impl Drop for CommandList {
+    fn drop(&mut self) {
+        // The back end's form goes before the objects that it refers to.
+        self.lowered.take();
+        self.commands.clear();
+        self.bindings.clear();
+        self.constants.clear();
+        let mut spare = SPARE.lock();
+        if spare.len() < MAX_SPARE && (1..=MAX_SPARE_COMMANDS).contains(&self.commands.capacity()) {
+            spare.push((take(&mut self.commands), take(&mut self.bindings), take(&mut self.constants)));
+        }
+    }
 }
 
 pub enum Command {

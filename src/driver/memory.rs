@@ -89,8 +89,12 @@ impl Region {
         self.offset + self.length
     }
 
+    pub fn shares_allocation(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.allocation, &other.allocation) && self.offset.max(other.offset) < self.end().min(other.end())
+        self.shares_allocation(other) && self.offset.max(other.offset) < self.end().min(other.end())
     }
 
     /// Null if the host cannot reach it.

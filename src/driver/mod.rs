@@ -27,6 +27,7 @@ mod portable;
 mod queue;
 mod recorder;
 mod timeline;
+pub mod timing;
 mod vulkan;
 mod waiting;
 mod worker;

@@ -110,7 +110,21 @@ impl Player {
         Ok(())
     }
 
-    fn dispatch(&mut self, pipeline: &Arc<Pipeline>, grid: Grid) -> Result<()> {
+    pub fn bind(&mut self, slot: Slot, buffer: &Buffer, offset: usize, length: usize) -> Result<()> {
+        let (whole, offset, length) =
+            super::buffer::locate(&self.recorder.gpu, buffer, offset, length).context(|| format!("at {slot}"))?;
+        let access = buffer.allowed_access;
+        match grown(grown(&mut self.bound, slot.set), slot.binding) {
+            Some(Resource::Buffer(bound)) if bound.region.shares_allocation(whole) => {
+                (bound.region.offset, bound.region.length, bound.access) = (whole.offset + offset, length, access);
+            }
+            place => *place = Some(Resource::Buffer(Bound { region: whole.part(offset, length), access })),
+        }
+        self.recorder.keep(buffer);
+        Ok(())
+    }
+
+    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, grid: Grid) -> Result<()> {
         let entry = pipeline.entry();
         ensure!(
             self.has_constants || constant_bytes(entry) == 0,

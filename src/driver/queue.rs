@@ -7,6 +7,7 @@
 use super::Gpu;
 use super::command_list::CommandList;
 use super::timeline::{Listener, Point, Progress};
+use super::timing::{DispatchTime, Timed};
 use crate::base::guard::catch;
 use crate::base::{Error, Ref, Result};
 use crate::hal::Buffer;
@@ -39,6 +40,7 @@ pub(super) struct Job {
     pub waits: Points,
     pub signals: Points,
     pub outcome: Result<()>,
+    timed: Vec<Timed>,
 }
 
 /// A job that is waiting for semaphores.
@@ -52,6 +54,8 @@ pub struct Queue {
     pub gpu: Arc<Gpu>,
     pub(super) state: Mutex<State>,
     pub(super) wake_worker: Condvar,
+    /// While dispatches are being timed, those that have finished.
+    pub(super) times: Mutex<Option<Vec<DispatchTime>>>,
 }
 
 #[derive(Default)]
@@ -106,7 +110,7 @@ impl Job {
 
     /// Drops the work first, so that a caller who has seen the signal finds its objects released.
     pub fn finish(self) {
-        let Self { work, waits, signals, outcome } = self;
+        let Self { work, waits, signals, outcome, .. } = self;
         let nested = FINISHING.replace(true);
         // It may have started on a promise that was then broken.
         let outcome = outcome.and_then(|()| waits.iter().find_map(Point::missed).map_or(Ok(()), Err));
@@ -122,7 +126,7 @@ impl Job {
 
 impl Queue {
     pub fn new(gpu: Arc<Gpu>) -> Arc<Self> {
-        Arc::new(Self { gpu, state: Mutex::default(), wake_worker: Condvar::new() })
+        Arc::new(Self { gpu, state: Mutex::default(), wake_worker: Condvar::new(), times: Mutex::default() })
     }
 
     pub fn submit(self: &Arc<Self>, waits: Points, signals: Points, work: Work) {
@@ -133,7 +137,7 @@ impl Queue {
             _ => false,
         };
         let unmet: Points = waits.iter().filter(|point| !is_met(point)).cloned().collect();
-        let job = Job { work, waits, signals, outcome: Ok(()) };
+        let job = Job { work, waits, signals, outcome: Ok(()), timed: Vec::new() };
         let mut state = self.state.lock();
         if let Some(&(oldest, _)) = state.running.front().filter(|_| state.running.len() >= MAX_RUNNING) {
             MutexGuard::unlocked(&mut state, || self.wait_and_retire(oldest, THROTTLE, false));
@@ -194,9 +198,9 @@ impl Queue {
         let has_work = lists.peek().is_some();
         let mut serial = state.running.back().map_or(0, |(serial, _)| *serial);
         if has_work {
-            let backend = &self.gpu.backend;
-            job.outcome = MutexGuard::unlocked(state, || catch(|| lists.try_for_each(|list| backend.submit(list))));
-            serial = backend.submitted();
+            let submit = || lists.try_for_each(|list| self.submit_list(list, &mut job.timed));
+            job.outcome = MutexGuard::unlocked(state, || catch(submit));
+            serial = self.gpu.backend.submitted();
         }
         let launched = job.outcome.is_ok();
         let promises = if launched { job.signals.clone() } else { Points::new() };
@@ -229,7 +233,13 @@ impl Queue {
             if let Err(lost) = &completed {
                 job.outcome = Err(lost.clone());
             }
-            MutexGuard::unlocked(&mut state, || job.finish());
+            MutexGuard::unlocked(&mut state, || {
+                let mut timed = std::mem::take(&mut job.timed).into_iter();
+                job.outcome =
+                    job.outcome.and_then(|()| catch(|| timed.try_for_each(|timed| self.collect_times(timed))));
+                drop(timed);
+                job.finish();
+            });
         }
         state.retiring = false;
         drop(state);

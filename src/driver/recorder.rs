@@ -22,7 +22,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(gpu: Arc<Gpu>, reusable: bool) -> Self {
-        Self { gpu, list: CommandList { reusable, ..CommandList::default() }, inline: None }
+        Self { gpu, list: CommandList::new(reusable), inline: None }
     }
 
     pub fn finish(self) -> Arc<CommandList> {

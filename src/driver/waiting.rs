@@ -30,6 +30,7 @@ impl Waker {
 
 /// Waits for all the points or, with `any`, for one of them.
 pub fn wait(points: &[Point], any: bool, timeout: Timeout) -> Result<()> {
+    let _span = crate::base::trace::span(|| "wait".into());
     let deadline = timeout.deadline();
     let (mut first_try, mut expired) = (true, false);
     loop {

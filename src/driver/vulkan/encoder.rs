@@ -6,6 +6,7 @@ use super::hazards::{Barrier, Hazards, Stage};
 use super::images::{Handles, WHOLE, whole_copy};
 use super::memory::buffer;
 use super::pipeline::Pipeline;
+use super::timestamps::Timestamps;
 use crate::base::Result;
 use crate::driver::backend::native;
 use crate::driver::command_list::{Command, CommandList, Dispatch, Grid};
@@ -28,6 +29,8 @@ pub struct Encoder {
     /// How many more sets and descriptors the last pool holds.
     room: (u32, u32),
     bound: vk::Pipeline,
+    /// If dispatches are timed, where that goes and how many timestamps there are so far.
+    pub timestamps: Option<(Arc<Timestamps>, u32)>,
 }
 
 impl Drop for Encoder {
@@ -46,7 +49,7 @@ impl Encoder {
                 .device
                 .create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(shared.family), None)?;
             let (raw, descriptor_pools, room, bound) = Default::default();
-            let mut this = Self { shared: shared.clone(), pool, raw, descriptor_pools, room, bound };
+            let mut this = Self { shared: shared.clone(), pool, raw, descriptor_pools, room, bound, timestamps: None };
             this.raw = shared.device.allocate_command_buffers(
                 &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
             )?[0];
@@ -77,6 +80,9 @@ impl Encoder {
         // refers to until the submission is retired.
         unsafe {
             device.begin_command_buffer(raw, &vk::CommandBufferBeginInfo::default().flags(usage))?;
+            if let Some((timestamps, _)) = &self.timestamps {
+                device.cmd_reset_query_pool(raw, timestamps.pool, 0, timestamps.count);
+            }
             for command in &list.commands[range.clone()] {
                 match command {
                     Command::Barrier => hazards.separate(),
@@ -126,6 +132,7 @@ impl Encoder {
 
     /// Readies a command buffer that no submission is using for `encode`.
     pub fn reset(&mut self) -> Result<()> {
+        self.timestamps = None;
         // SAFETY: the caller's contract.
         Ok(unsafe { self.shared.device.reset_command_pool(self.pool, Default::default()) }?)
     }
@@ -168,6 +175,7 @@ impl Encoder {
             self.enter(Stage::Indirect, hazards);
         }
         self.enter(Stage::Compute, hazards);
+        self.stamp();
 
         let (device, raw) = (&self.shared.device, self.raw);
         // SAFETY: as in `encode`; the writes and constants have the pipeline's own layout.
@@ -189,7 +197,23 @@ impl Encoder {
                 Grid::Indirect(counts) => device.cmd_dispatch_indirect(raw, buffer(counts), counts.offset as u64),
             }
         }
+        self.stamp();
         Ok(())
+    }
+
+    fn stamp(&mut self) {
+        if let Some((timestamps, used)) = &mut self.timestamps {
+            // SAFETY: the pool has been reset, and has two queries for each dispatch.
+            unsafe {
+                self.shared.device.cmd_write_timestamp(
+                    self.raw,
+                    vk::PipelineStageFlags::BOTTOM_OF_PIPE,
+                    timestamps.pool,
+                    *used,
+                )
+            };
+            *used += 1;
+        }
     }
 
     fn allocate_set(&mut self, pipeline: &Pipeline) -> Result<vk::DescriptorSet> {

@@ -2,6 +2,7 @@
 //! reusable command buffers, push descriptors, specialisation and required subgroup sizes.
 
 mod capabilities;
+mod code;
 mod descriptors;
 mod encoder;
 mod hazards;
@@ -9,8 +10,9 @@ mod images;
 mod memory;
 mod pipeline;
 mod submission;
+mod timestamps;
 
-use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties};
+use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties, Timer};
 use super::command_list::CommandList;
 use super::image::{Abilities, ImageShape};
 use super::memory::Region;
@@ -24,6 +26,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use submission::Submitter;
+use timestamps::Timestamps;
 
 pub struct Vulkan {
     submitter: Mutex<Submitter>,
@@ -87,6 +90,10 @@ impl Shared {
 }
 
 impl Vulkan {
+    fn physical(&self) -> vk::PhysicalDeviceProperties {
+        self.adapter.physical_device_capabilities().properties()
+    }
+
     pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
         let (adapter, name) = (&exposed.adapter, &exposed.info.name);
         let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
@@ -175,6 +182,18 @@ impl Backend for Vulkan {
     fn submit(&self, list: &CommandList) -> Result<()> {
         self.shared.check_not_lost()?;
         self.submitter.lock().submit(list)
+    }
+
+    fn has_timestamps(&self) -> bool {
+        self.physical().limits.timestamp_compute_and_graphics == vk::TRUE
+    }
+
+    fn submit_timed(&self, list: &CommandList) -> Result<Timer> {
+        self.shared.check_not_lost()?;
+        let (timestamps, period) =
+            (Timestamps::new(&self.shared, list.dispatch_count())?, self.physical().limits.timestamp_period);
+        self.submitter.lock().submit_timed(list, timestamps.clone())?;
+        Ok(Box::new(move || timestamps.read(period)))
     }
 
     fn submitted(&self) -> u64 {

@@ -2,9 +2,9 @@
 
 use super::{Shared, Vulkan};
 use crate::base::Result;
+use crate::cache::{Entry, Kind};
 use crate::driver::backend::{CompileRequest, Compiled};
 use crate::program::{BindingKind, Module};
-use crate::translate::{self, VulkanTarget};
 use ash::vk;
 use std::ffi::CString;
 use std::sync::Arc;
@@ -32,13 +32,7 @@ impl Drop for Pipeline {
 
 pub fn compile(vulkan: &Vulkan, request: &CompileRequest) -> Result<Compiled> {
     let entry = &request.program.entry_points[request.entry];
-    let target = VulkanTarget {
-        max_push_constant_size: vulkan.properties.max_push_constant_size,
-        checked: vulkan.options.checked,
-        keep_uniform_constants: vulkan.options.force.uniform_constants,
-        zero_initializes_workgroups: vulkan.properties.features.contains("shaderZeroInitializeWorkgroupMemory"),
-    };
-    let code = translate::vulkan_code(request.program, request.entry, request.values, &target)?;
+    let code = super::code::for_device(vulkan, request)?;
     let descriptor_type = |kind| match kind {
         BindingKind::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
         BindingKind::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
@@ -83,13 +77,35 @@ pub fn compile(vulkan: &Vulkan, request: &CompileRequest) -> Result<Compiled> {
         stage = stage.push_next(&mut subgroups);
     }
 
+    let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, pipeline_cache_uuid, .. } =
+        vulkan.physical();
+    let settings = format!(
+        "{vendor_id} {device_id} {driver_version} {pipeline_cache_uuid:?} {:?} {:?} {:?} {}",
+        request.values, request.subgroup_size, pipeline.descriptors, pipeline.pushes_descriptors
+    );
+    let entry = Entry::new(
+        &vulkan.options,
+        Kind::Pipeline,
+        &[bytemuck::cast_slice(&code.words), symbol.as_bytes(), settings.as_bytes()],
+    );
+    let stored = entry.as_ref().and_then(Entry::load);
+
     let device = &vulkan.shared.device;
     // SAFETY: the code has been validated, needs only features that the device has, and fits the
-    // layout, which was made from it.
+    // layout, which was made from it. Cached bytes are checksummed, and are this driver's own.
     pipeline.raw = unsafe {
         let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code.words), None)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(module)).layout(pipeline.layout);
-        let created = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+        // A cache of its own for each pipeline keeps entries small, and threads apart.
+        let initial = vk::PipelineCacheCreateInfo::default().initial_data(stored.as_deref().unwrap_or_default());
+        let cache = entry.as_ref().and_then(|_| device.create_pipeline_cache(&initial, None).ok());
+        let created = device.create_compute_pipelines(cache.unwrap_or_default(), &[info], None);
+        if let (Some(entry), Some(cache)) = (&entry, cache) {
+            if created.is_ok() && stored.is_none() {
+                device.get_pipeline_cache_data(cache).inspect(|bytes| entry.store(bytes)).ok();
+            }
+            device.destroy_pipeline_cache(cache, None);
+        }
         device.destroy_shader_module(module, None);
         created.map_err(|(_, result)| result)?[0]
     };

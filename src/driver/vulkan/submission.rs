@@ -3,6 +3,7 @@
 use super::Shared;
 use super::encoder::Encoder;
 use super::hazards::Hazards;
+use super::timestamps::Timestamps;
 use crate::base::Result;
 use crate::driver::backend::native;
 use crate::driver::command_list::CommandList;
@@ -53,6 +54,16 @@ impl Submitter {
             (start, size) = (end, LARGEST_PIECE.min(size * PIECE_GROWTH));
         }
         self.hazards = hazards;
+        Ok(())
+    }
+
+    pub fn submit_timed(&mut self, list: &CommandList, timestamps: Arc<Timestamps>) -> Result<()> {
+        let mut encoder = self.encoder()?;
+        encoder.timestamps = Some((timestamps, 0));
+        self.hazards = Hazards::unknown();
+        encoder.encode(list, 0..list.commands.len(), &mut Hazards::unknown())?;
+        let serial = self.enqueue(encoder.raw)?;
+        self.encoders.push_back((serial, encoder));
         Ok(())
     }
 
