@@ -57,7 +57,7 @@ static void remove_folder(void) {
 static pid_t start(void (*body)(void)) {
   fflush(stdout);
   const pid_t child = fork();
-  if (child == 0) exit(ran_cleanly(body) ? 0 : 1);
+  if (child == 0) exit(check_run(&(check_test_t){"child", body, NULL}) ? 0 : 1);
   return child;
 }
 

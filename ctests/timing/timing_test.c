@@ -21,7 +21,7 @@ static iree_hal_command_buffer_t* three_steps(iree_hal_command_buffer_mode_t mod
   const kernel_t step = spirv_step();
   iree_hal_command_buffer_t* commands = begin_with(mode, 0);
   for (int i = 0; i < 3; ++i) {
-    OK(record_step(commands, step, whole(buffer), whole(buffer), whole(buffer), 1));
+    OK(record_step(commands, step, range(buffer, 0, 256), range(buffer, 0, 256), range(buffer, 0, 256), 1));
     barrier(commands);
   }
   OK(iree_hal_command_buffer_end(commands));
