@@ -10,6 +10,7 @@ extern "C" {
 
 typedef struct halyard_argument_info_t halyard_argument_info_t;
 typedef struct halyard_binding_info_t halyard_binding_info_t;
+typedef struct halyard_cache_counts_t halyard_cache_counts_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
 typedef struct halyard_options_t halyard_options_t;
 typedef struct halyard_place_t halyard_place_t;
@@ -22,6 +23,13 @@ typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t
 typedef struct iree_hal_webgpu_entry_point_t iree_hal_webgpu_entry_point_t;
 typedef struct iree_hal_webgpu_set_binding_info_t iree_hal_webgpu_set_binding_info_t;
 typedef struct iree_hal_webgpu_staging_buffer_t iree_hal_webgpu_staging_buffer_t;
+
+typedef enum halyard_cache_kind_e {
+  HALYARD_CACHE_KIND_VERDICT = 0,
+  HALYARD_CACHE_KIND_TRANSLATION = 1,
+  HALYARD_CACHE_KIND_CLSPV = 2,
+  HALYARD_CACHE_KIND_PIPELINE = 3,
+} halyard_cache_kind_t;
 
 enum iree_hal_webgpu_device_flag_bits_t {
   IREE_HAL_WEBGPU_DEVICE_RESERVED = 0,
@@ -108,6 +116,25 @@ typedef enum halyard_supplied_kind_e {
 } halyard_supplied_kind_t;
 
 #include "halyard/detail/webgpu.h"
+
+// Gives the bytes stored under `name`, in memory from `allocator`, which the library frees. For a
+// miss, leave `*out_data` empty. A failure counts as a miss.
+typedef iree_status_t (*halyard_cache_load_fn_t)(void *user_data,
+                                                 const char *name,
+                                                 iree_allocator_t allocator,
+                                                 iree_byte_span_t *out_data);
+
+// Keeps a copy of `data` under `name`, which is safe as a file name. A failure is only logged.
+typedef iree_status_t (*halyard_cache_store_fn_t)(void *user_data,
+                                                  const char *name,
+                                                  iree_const_byte_span_t data);
+
+struct halyard_cache_counts_t {
+  uint64_t hits;
+  // Entries that were missing, damaged or unreadable.
+  uint64_t misses;
+  uint64_t stores;
+};
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -210,6 +237,12 @@ struct halyard_supplied_value_info_t {
   uint64_t reserved[4];
 };
 
+// Is told of one dispatch. `name` lasts for the call; `start_ns` counts from an arbitrary origin.
+typedef void (*halyard_dispatch_time_fn_t)(void *user_data,
+                                           iree_string_view_t name,
+                                           uint64_t start_ns,
+                                           uint64_t duration_ns);
+
 typedef uint32_t iree_hal_webgpu_device_flags_t;
 
 // Halyard stages constants in pooled memory as it needs to, so neither field has an effect.
@@ -278,6 +311,26 @@ iree_status_t iree_hal_builtin_executable_copy_buffer(const iree_hal_builtin_exe
                                                       iree_hal_buffer_t *target_buffer,
                                                       iree_device_size_t target_offset,
                                                       iree_device_size_t length);
+
+// -------------------------------------------------------------------------------------------------
+// The cache of validation verdicts, translations, clspv's output and drivers' pipelines. It is off
+// until the option `cache_dir` or these callbacks are set.
+// -------------------------------------------------------------------------------------------------
+
+// Has the host keep the cache's entries, instead of a folder. Two NULLs undo that. The library
+// checks what `load` gives it, so the host need not.
+// Ownership: `user_data` must outlive everything that is made with these options.
+// Threads: any. The callbacks run on any thread, several at once.
+iree_status_t halyard_options_set_cache_callbacks(halyard_options_t *options,
+                                                  halyard_cache_load_fn_t load,
+                                                  halyard_cache_store_fn_t store,
+                                                  void *user_data);
+
+// What this process has asked of the cache so far, for one kind of entry.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_cache_counts(halyard_cache_kind_t kind,
+                                   struct halyard_cache_counts_t *out_counts);
 
 // -------------------------------------------------------------------------------------------------
 // OpenCL C, through the clspv compiler.
@@ -428,6 +481,32 @@ iree_status_t halyard_program_feature(const halyard_program_t *program,
                                       iree_host_size_t entry,
                                       iree_host_size_t index,
                                       iree_string_view_t *out_name);
+
+// -------------------------------------------------------------------------------------------------
+// Timestamps and traces.
+// -------------------------------------------------------------------------------------------------
+
+// Has the device timestamp each dispatch that starts from now on, which slows it a little.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_begin(iree_hal_device_t *device);
+
+// Ends timing, and calls back, in order, for each dispatch that has finished. Wait for them first.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_end(iree_hal_device_t *device,
+                                        halyard_dispatch_time_fn_t callback,
+                                        void *user_data);
+
+// Starts a trace of all loading and execution in this process.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_begin(void);
+
+// Ends the trace, and writes it to `path` as JSON that Perfetto opens.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_end(const char *path);
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
