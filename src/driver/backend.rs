@@ -99,7 +99,7 @@ pub struct Compiled {
     pub push_constant_size: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Properties {
     pub name: String,
     pub backend: &'static str,

@@ -8,7 +8,7 @@ pub mod adapters;
 mod allocator;
 mod backend;
 pub mod buffer;
-mod builtins;
+pub mod builtins;
 pub mod command_buffer;
 pub mod command_list;
 pub mod device;
