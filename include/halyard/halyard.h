@@ -10,10 +10,17 @@ extern "C" {
 
 typedef struct halyard_argument_info_t halyard_argument_info_t;
 typedef struct halyard_binding_info_t halyard_binding_info_t;
+typedef struct halyard_cache_counts_t halyard_cache_counts_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
+typedef struct halyard_image_t halyard_image_t;
+typedef struct halyard_kernel_t halyard_kernel_t;
+typedef struct halyard_msl_request_t halyard_msl_request_t;
+typedef struct halyard_msl_resource_t halyard_msl_resource_t;
+typedef struct halyard_msl_t halyard_msl_t;
 typedef struct halyard_options_t halyard_options_t;
 typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
+typedef struct halyard_sampler_t halyard_sampler_t;
 typedef struct halyard_specialization_info_t halyard_specialization_info_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
@@ -22,6 +29,13 @@ typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t
 typedef struct iree_hal_webgpu_entry_point_t iree_hal_webgpu_entry_point_t;
 typedef struct iree_hal_webgpu_set_binding_info_t iree_hal_webgpu_set_binding_info_t;
 typedef struct iree_hal_webgpu_staging_buffer_t iree_hal_webgpu_staging_buffer_t;
+
+typedef enum halyard_cache_kind_e {
+  HALYARD_CACHE_KIND_VERDICT = 0,
+  HALYARD_CACHE_KIND_TRANSLATION = 1,
+  HALYARD_CACHE_KIND_CLSPV = 2,
+  HALYARD_CACHE_KIND_PIPELINE = 3,
+} halyard_cache_kind_t;
 
 enum iree_hal_webgpu_device_flag_bits_t {
   IREE_HAL_WEBGPU_DEVICE_RESERVED = 0,
@@ -42,6 +56,70 @@ typedef enum iree_hal_webgpu_driver_log_level_e {
   IREE_HAL_WEBGPU_DRIVER_LOG_LEVEL_DEBUG = 4,
   IREE_HAL_WEBGPU_DRIVER_LOG_LEVEL_TRACE = 5,
 } iree_hal_webgpu_driver_log_level_t;
+
+enum halyard_addressing_e {
+  HALYARD_ADDRESSING_CLAMP_TO_EDGE = 0,
+// Zero, but for an alpha of 1 where the format has none.
+  HALYARD_ADDRESSING_CLAMP_TO_BORDER = 1,
+  HALYARD_ADDRESSING_REPEAT = 2,
+  HALYARD_ADDRESSING_MIRRORED_REPEAT = 3,
+};
+
+enum halyard_sampler_flag_bits_t {
+// Blends neighbouring texels, rather than taking the nearest.
+  HALYARD_SAMPLER_LINEAR = 1,
+// Coordinates count texels, rather than running from 0 to 1.
+  HALYARD_SAMPLER_UNNORMALIZED = 2,
+};
+
+enum halyard_msl_stage_bits_t {
+  HALYARD_MSL_STAGE_VERTEX = 1,
+  HALYARD_MSL_STAGE_FRAGMENT = 2,
+  HALYARD_MSL_STAGE_COMPUTE = 4,
+};
+
+// A layout takes the kinds up to EXTERNAL_TEXTURE. The others appear only in results.
+enum halyard_msl_resource_kind_e {
+  HALYARD_MSL_UNIFORM_BUFFER = 0,
+  HALYARD_MSL_STORAGE_BUFFER = 1,
+  HALYARD_MSL_SAMPLER = 2,
+  HALYARD_MSL_TEXTURE = 3,
+  HALYARD_MSL_STORAGE_TEXTURE = 4,
+  HALYARD_MSL_EXTERNAL_TEXTURE = 5,
+  HALYARD_MSL_VERTEX_BUFFER = 6,
+  HALYARD_MSL_IMMEDIATES = 7,
+  HALYARD_MSL_BUFFER_LENGTHS = 8,
+};
+
+// MTLMathMode's values.
+enum halyard_msl_math_mode_e {
+  HALYARD_MSL_MATH_SAFE = 0,
+  HALYARD_MSL_MATH_FAST = 2,
+};
+
+enum halyard_msl_setting_e {
+// Switches, 1 by default. With RENAME_SYMBOLS at 0, only what MSL reserves is renamed.
+  HALYARD_MSL_RENAME_SYMBOLS = 0,
+  HALYARD_MSL_ROBUSTNESS = 1,
+  HALYARD_MSL_ZERO_WORKGROUP_MEMORY = 2,
+  HALYARD_MSL_GUARD_DIVISION = 3,
+// Switches, 0 by default.
+  HALYARD_MSL_STRICT_MATH = 4,
+  HALYARD_MSL_VERTEX_PULLING = 5,
+  HALYARD_MSL_POINT_SIZE = 6,
+// The samples that a fragment may cover; all by default.
+  HALYARD_MSL_SAMPLE_MASK = 7,
+// The buffer index of the table of lengths; 30 by default.
+  HALYARD_MSL_LENGTHS_INDEX = 8,
+// Limits; by default 1024, and 32768 bytes of memory.
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_X = 9,
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_Y = 10,
+  HALYARD_MSL_MAX_WORKGROUP_SIZE_Z = 11,
+  HALYARD_MSL_MAX_WORKGROUP_INVOCATIONS = 12,
+  HALYARD_MSL_MAX_WORKGROUP_MEMORY = 13,
+// To require full subgroups, the device's largest subgroup size; 0 by default.
+  HALYARD_MSL_FULL_SUBGROUP_SIZE = 14,
+};
 
 typedef enum halyard_binding_kind_e {
   HALYARD_BINDING_STORAGE_BUFFER = 0,
@@ -108,6 +186,72 @@ typedef enum halyard_supplied_kind_e {
 } halyard_supplied_kind_t;
 
 #include "halyard/detail/webgpu.h"
+
+// Gives the bytes stored under `name`, in memory from `allocator`, which the library frees. For a
+// miss, leave `*out_data` empty. A failure counts as a miss.
+typedef iree_status_t (*halyard_cache_load_fn_t)(void *user_data,
+                                                 const char *name,
+                                                 iree_allocator_t allocator,
+                                                 iree_byte_span_t *out_data);
+
+// Keeps a copy of `data` under `name`, which is safe as a file name. A failure is only logged.
+typedef iree_status_t (*halyard_cache_store_fn_t)(void *user_data,
+                                                  const char *name,
+                                                  iree_const_byte_span_t data);
+
+struct halyard_cache_counts_t {
+  uint64_t hits;
+  // Entries that were missing, damaged or unreadable.
+  uint64_t misses;
+  uint64_t stores;
+};
+
+typedef uint32_t halyard_addressing_t;
+
+typedef uint32_t halyard_sampler_flags_t;
+
+// Receives the text of one printf, which is not terminated and lasts until the call returns.
+typedef void (*halyard_print_fn_t)(void *user_data, iree_string_view_t text);
+
+// An argument of a translated entry point. An index that it does not have is -1.
+struct halyard_msl_resource_t {
+  // A halyard_msl_resource_kind_e.
+  uint32_t kind;
+  uint32_t group;
+  // For a vertex buffer, its slot.
+  uint32_t binding;
+  int32_t buffer_index;
+  // For an external texture, the first of three.
+  int32_t texture_index;
+  int32_t sampler_index;
+  uint32_t reserved[2];
+};
+
+// A translated entry point. Only the library makes one, and a later version may add fields.
+struct halyard_msl_t {
+  // For newLibraryWithSource:.
+  const char *source;
+  // For newFunctionWithName:.
+  const char *entry_point;
+  iree_host_size_t resource_count;
+  const struct halyard_msl_resource_t *resources;
+  iree_host_size_t threadgroup_allocation_count;
+  // Bytes for setThreadgroupMemoryLength:, by index.
+  const uint32_t *threadgroup_allocations;
+  // One of halyard_msl_stage_bits_t.
+  uint32_t stage;
+  // Zeros unless it is a kernel.
+  uint32_t workgroup_size[3];
+  // A halyard_msl_math_mode_e, to compile with.
+  uint32_t math_mode;
+  // The oldest MTLLanguageVersion to compile with.
+  uint32_t language_version;
+  // Whether HALYARD_MSL_BUFFER_LENGTHS is among the resources: a uint32_t for each buffer index,
+  // with the length in bytes of what is bound there.
+  bool needs_lengths;
+  // Whether to compile with preserveInvariance.
+  bool has_invariant;
+};
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -210,6 +354,12 @@ struct halyard_supplied_value_info_t {
   uint64_t reserved[4];
 };
 
+// Is told of one dispatch. `name` lasts for the call; `start_ns` counts from an arbitrary origin.
+typedef void (*halyard_dispatch_time_fn_t)(void *user_data,
+                                           iree_string_view_t name,
+                                           uint64_t start_ns,
+                                           uint64_t duration_ns);
+
 typedef uint32_t iree_hal_webgpu_device_flags_t;
 
 // Halyard stages constants in pooled memory as it needs to, so neither field has an effect.
@@ -239,6 +389,12 @@ struct iree_hal_webgpu_set_binding_info_t {
   WGPUBindGroupLayout set_layouts[4];
   iree_hal_webgpu_binding_mask_t set_masks[4];
 };
+
+// Is told of one executable. Its arguments last until it returns; an error ends the listing.
+typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
+                                                      iree_string_view_t name,
+                                                      iree_string_view_t format,
+                                                      iree_const_byte_span_t bytes);
 
 // -------------------------------------------------------------------------------------------------
 // The built-in fill and copy kernels. A command buffer picks between these and the device's transfer
@@ -278,6 +434,26 @@ iree_status_t iree_hal_builtin_executable_copy_buffer(const iree_hal_builtin_exe
                                                       iree_hal_buffer_t *target_buffer,
                                                       iree_device_size_t target_offset,
                                                       iree_device_size_t length);
+
+// -------------------------------------------------------------------------------------------------
+// The cache of validation verdicts, translations, clspv's output and drivers' pipelines. It is off
+// until the option `cache_dir` or these callbacks are set.
+// -------------------------------------------------------------------------------------------------
+
+// Has the host keep the cache's entries, instead of a folder. Two NULLs undo that. The library
+// checks what `load` gives it, so the host need not.
+// Ownership: `user_data` must outlive everything that is made with these options.
+// Threads: any. The callbacks run on any thread, several at once.
+iree_status_t halyard_options_set_cache_callbacks(halyard_options_t *options,
+                                                  halyard_cache_load_fn_t load,
+                                                  halyard_cache_store_fn_t store,
+                                                  void *user_data);
+
+// What this process has asked of the cache so far, for one kind of entry.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_cache_counts(halyard_cache_kind_t kind,
+                                   struct halyard_cache_counts_t *out_counts);
 
 // -------------------------------------------------------------------------------------------------
 // OpenCL C, through the clspv compiler.
@@ -337,6 +513,378 @@ const iree_hal_driver_factory_t *halyard_driver_factory(void);
 iree_status_t iree_hal_webgpu_driver_module_register(iree_hal_driver_registry_t *registry);
 
 // -------------------------------------------------------------------------------------------------
+// Images and samplers, for kernels' arguments. A format has GLSL's name: r, rg or rgba, then 8, 8_snorm,
+// 8ui, 8i, 16, 16_snorm, 16ui, 16i, 16f, 32ui, 32i or 32f.
+// -------------------------------------------------------------------------------------------------
+
+// Makes an image of zeros, with 1 to 3 `dimensions` and that many numbers in `size`. With `layers`
+// other than 0, it is an array of that many 1D or 2D images.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_image_create(iree_hal_device_t *device,
+                                   const char *format,
+                                   iree_host_size_t dimensions,
+                                   const uint32_t *size,
+                                   uint32_t layers,
+                                   halyard_image_t **out_image);
+
+// The bytes in all its texels.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_host_size_t halyard_image_byte_length(const halyard_image_t *image);
+
+// Sets every texel from tightly packed rows, then planes or layers. It follows the work that the
+// device has already started, and returns when it is done.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_image_write(halyard_image_t *image,
+                                  const void *data,
+                                  iree_host_size_t length);
+
+// Gets every texel, in the order and at the time that halyard_image_write would set them.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_image_read(halyard_image_t *image, void *data, iree_host_size_t length);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_image_retain(halyard_image_t *image);
+
+// Drops a reference. Kernels and recorded commands keep their own. NULL is allowed.
+// Ownership: consumes `image`.
+// Threads: any.
+void halyard_image_release(halyard_image_t *image);
+
+// Makes a sampler. One that repeats cannot be unnormalised.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_sampler_create(iree_hal_device_t *device,
+                                     halyard_addressing_t addressing,
+                                     halyard_sampler_flags_t flags,
+                                     halyard_sampler_t **out_sampler);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_sampler_retain(halyard_sampler_t *sampler);
+
+// Drops a reference. Kernels and recorded commands keep their own. NULL is allowed.
+// Ownership: consumes `sampler`.
+// Threads: any.
+void halyard_sampler_release(halyard_sampler_t *sampler);
+
+// -------------------------------------------------------------------------------------------------
+// A kernel's arguments. `name` is an argument's name, or its position in decimal, such as "0". A value
+// stays set until it is set again; one that is refused changes nothing.
+// -------------------------------------------------------------------------------------------------
+
+// Sets a buffer argument to a whole buffer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_buffer(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_buffer_t *buffer);
+
+// Sets a buffer argument to a range, whose `length` may be IREE_WHOLE_BUFFER.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_buffer_range(halyard_kernel_t *kernel,
+                                              const char *name,
+                                              iree_hal_buffer_t *buffer,
+                                              iree_device_size_t offset,
+                                              iree_device_size_t length);
+
+// Sets a 32-bit integer. An unsigned argument takes it too, if it fits.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_i32(halyard_kernel_t *kernel, const char *name, int32_t value);
+
+// Sets a 32-bit unsigned integer. A signed argument takes it too, if it fits.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_u32(halyard_kernel_t *kernel, const char *name, uint32_t value);
+
+// Sets a 64-bit integer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_i64(halyard_kernel_t *kernel, const char *name, int64_t value);
+
+// Sets a 64-bit unsigned integer.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_u64(halyard_kernel_t *kernel, const char *name, uint64_t value);
+
+// Sets a 32-bit real.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_f32(halyard_kernel_t *kernel, const char *name, float value);
+
+// Sets a 64-bit real.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_f64(halyard_kernel_t *kernel, const char *name, double value);
+
+// Sets a vector of `count` elements, or with 1 a scalar of any type. INT types count as signed.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_values(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_element_type_t element_type,
+                                        const void *values,
+                                        iree_host_size_t count);
+
+// Sets a struct or any other value, in the kernel's layout. Only its size is checked.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_bytes(halyard_kernel_t *kernel,
+                                       const char *name,
+                                       const void *data,
+                                       iree_host_size_t length);
+
+// Sets how many bytes of workgroup memory a `__local` argument has.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_local_memory(halyard_kernel_t *kernel,
+                                              const char *name,
+                                              iree_host_size_t length);
+
+// Sets a sampled or storage image.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_image(halyard_kernel_t *kernel,
+                                       const char *name,
+                                       halyard_image_t *image);
+
+// Sets a sampler.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_sampler(halyard_kernel_t *kernel,
+                                         const char *name,
+                                         halyard_sampler_t *sampler);
+
+// Sets an argument that is both an image and a sampler, such as GLSL's `sampler2D`.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_image_sampler(halyard_kernel_t *kernel,
+                                               const char *name,
+                                               halyard_image_t *image,
+                                               halyard_sampler_t *sampler);
+
+// Sets a texel buffer to a range of a buffer, read in one of the images' formats.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_set_texels(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        const char *format,
+                                        iree_hal_buffer_t *buffer,
+                                        iree_device_size_t offset,
+                                        iree_device_size_t length);
+
+// Sets a specialisation constant or a WGSL override. Here `name` is its name, or its id in decimal.
+// Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
+// Threads: any.
+iree_status_t halyard_kernel_specialize(halyard_kernel_t *kernel,
+                                        const char *name,
+                                        iree_hal_element_type_t element_type,
+                                        const void *value);
+
+// -------------------------------------------------------------------------------------------------
+// Short ways to make and read a kernel's buffers. Any buffer of the device's will do as well.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a buffer in the device's memory that holds a copy of `data`, or zeros if that is NULL.
+// Ownership: release the result with iree_hal_buffer_release.
+// Threads: any.
+iree_status_t halyard_buffer_create(iree_hal_device_t *device,
+                                    const void *data,
+                                    iree_host_size_t length,
+                                    iree_hal_buffer_t **out_buffer);
+
+// Copies a buffer's first `length` bytes to `data`. Wait first for the work that writes them.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_buffer_read(iree_hal_device_t *device,
+                                  iree_hal_buffer_t *buffer,
+                                  void *data,
+                                  iree_host_size_t length);
+
+// -------------------------------------------------------------------------------------------------
+// Launching a kernel. A launch takes the arguments as they are then; setting them later does not change it.
+// -------------------------------------------------------------------------------------------------
+
+// Records a grid of workgroups into a command buffer. As with any dispatch, put a barrier between
+// it and the commands that it depends on.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_record(halyard_kernel_t *kernel,
+                                    iree_hal_command_buffer_t *command_buffer,
+                                    uint32_t x,
+                                    uint32_t y,
+                                    uint32_t z);
+
+// Records an NDRange of 1 to 3 `dimensions`, counted in invocations. With a NULL `local_size`, the
+// kernel's own is used or one is chosen. A NULL `offset` is zero.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_record_range(halyard_kernel_t *kernel,
+                                          iree_hal_command_buffer_t *command_buffer,
+                                          iree_host_size_t dimensions,
+                                          const size_t *global_size,
+                                          const size_t *local_size,
+                                          const size_t *offset);
+
+// Runs a grid of workgroups after the work that the device has already started, and waits for it.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_run(halyard_kernel_t *kernel, uint32_t x, uint32_t y, uint32_t z);
+
+// As halyard_kernel_run, for the range that halyard_kernel_record_range takes.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_run_range(halyard_kernel_t *kernel,
+                                       iree_host_size_t dimensions,
+                                       const size_t *global_size,
+                                       const size_t *local_size,
+                                       const size_t *offset);
+
+// Sends what later launches print to `callback`, or with NULL to the standard output. It is called on
+// any thread, before the submission's semaphores are signalled, and must not wait for the device.
+// Ownership: `user_data` must last until those launches have run for the last time.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_set_print_callback(halyard_kernel_t *kernel,
+                                                halyard_print_fn_t callback,
+                                                void *user_data);
+
+// -------------------------------------------------------------------------------------------------
+// Kernels: one entry point of any format, on one device, with the arguments that have been set. A
+// kernel is compiled when it is first launched, and again for each new specialisation.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a kernel of the entry point with this name. NULL names the only one.
+// Ownership: release the result. It holds the device and the program.
+// Threads: any.
+iree_status_t halyard_kernel_create(iree_hal_device_t *device,
+                                    halyard_program_t *program,
+                                    const char *entry_point,
+                                    halyard_kernel_t **out_kernel);
+
+// As halyard_kernel_create, from an executable of any format, which is read with the device's options.
+// Ownership: release the result. It does not refer to `data`.
+// Threads: any.
+iree_status_t halyard_kernel_load(iree_hal_device_t *device,
+                                  const void *data,
+                                  iree_host_size_t length,
+                                  const char *entry_point,
+                                  halyard_kernel_t **out_kernel);
+
+// As halyard_kernel_load, from a file.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_kernel_load_file(iree_hal_device_t *device,
+                                       const char *path,
+                                       const char *entry_point,
+                                       halyard_kernel_t **out_kernel);
+
+// How many arguments it has.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_host_size_t halyard_kernel_argument_count(const halyard_kernel_t *kernel);
+
+// The name of the argument at a position, or NULL if there is none.
+// Ownership: the result lasts as long as the kernel.
+// Threads: any.
+const char *halyard_kernel_argument_name(const halyard_kernel_t *kernel, iree_host_size_t position);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_kernel_retain(halyard_kernel_t *kernel);
+
+// Drops a reference. Recorded launches still run. NULL is allowed.
+// Ownership: consumes `kernel`.
+// Threads: any.
+void halyard_kernel_release(halyard_kernel_t *kernel);
+
+// -------------------------------------------------------------------------------------------------
+// Translation to the Metal Shading Language. It needs no GPU, and works on every platform.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a request with the defaults. It holds a pipeline's state, and can serve each of its stages.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_msl_request_create(iree_allocator_t host_allocator,
+                                         halyard_msl_request_t **out_request);
+
+// Frees a request. NULL is allowed.
+// Ownership: consumes `request`.
+// Threads: any.
+void halyard_msl_request_release(halyard_msl_request_t *request);
+
+// Changes a halyard_msl_setting_e.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_set(halyard_msl_request_t *request,
+                                      uint32_t setting,
+                                      uint32_t value);
+
+// Gives a value to the override with this name or decimal id.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_set_override(halyard_msl_request_t *request,
+                                               const char *key,
+                                               double value);
+
+// Adds a binding to the pipeline layout, visible to `stages`. Each stage numbers the bindings that
+// it sees in order of group and binding. A request with none numbers what the entry point uses.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_binding(halyard_msl_request_t *request,
+                                              uint32_t group,
+                                              uint32_t binding,
+                                              uint32_t kind,
+                                              uint32_t stages);
+
+// Describes a vertex buffer, for HALYARD_MSL_VERTEX_PULLING. With a stride of 0, every vertex reads
+// the first element.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_vertex_buffer(halyard_msl_request_t *request,
+                                                    uint32_t slot,
+                                                    uint32_t stride,
+                                                    bool per_instance);
+
+// Adds an attribute to a vertex buffer. `format` is WebGPU's name for it, such as "float32x3".
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_add_vertex_attribute(halyard_msl_request_t *request,
+                                                       uint32_t slot,
+                                                       uint32_t location,
+                                                       const char *format,
+                                                       uint32_t offset);
+
+// Translates one entry point of any stage. `entry_point` may be NULL if the code has only one, and
+// `request` may be NULL for the defaults.
+// Ownership: free the result with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_msl_from_wgsl(iree_const_byte_span_t wgsl,
+                                    const char *entry_point,
+                                    const halyard_msl_request_t *request,
+                                    const halyard_options_t *options,
+                                    iree_allocator_t host_allocator,
+                                    struct halyard_msl_t **out_msl);
+
+// Translates a kernel of any format, with its specialisation constants at their defaults. Names are
+// kept, the math mode is safe, and indices are checked only with the option `checked`.
+// Ownership: free the result with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_msl_from_program(const halyard_program_t *program,
+                                       iree_host_size_t entry,
+                                       const halyard_options_t *options,
+                                       iree_allocator_t host_allocator,
+                                       struct halyard_msl_t **out_msl);
+
+// -------------------------------------------------------------------------------------------------
 // Options. Wherever a function takes them, NULL gives the defaults and the environment.
 // -------------------------------------------------------------------------------------------------
 
@@ -360,6 +908,52 @@ iree_status_t halyard_options_set(halyard_options_t *options, const char *key, c
 // Ownership: consumes `options`.
 // Threads: any.
 void halyard_options_release(halyard_options_t *options);
+
+// -------------------------------------------------------------------------------------------------
+// Programs: kernels of any format, read and validated without a GPU.
+// -------------------------------------------------------------------------------------------------
+
+// Reads a program from bytes, which it does not keep. `executable` picks one of a .vmfb's by name,
+// and may be NULL if only one can be loaded. With a NULL `format`, the bytes decide.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_load(iree_const_byte_span_t bytes,
+                                   const char *executable,
+                                   const char *format,
+                                   const halyard_options_t *options,
+                                   iree_allocator_t host_allocator,
+                                   halyard_program_t **out_program);
+
+// As halyard_program_load, from a file. A TVM .vulkan file's .tvm_meta.json is found beside it.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_load_file(const char *path,
+                                        const char *executable,
+                                        const char *format,
+                                        const halyard_options_t *options,
+                                        iree_allocator_t host_allocator,
+                                        halyard_program_t **out_program);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any. A program never changes.
+void halyard_program_retain(halyard_program_t *program);
+
+// Drops a reference. Kernels and executables made from the program stay usable. NULL is allowed.
+// Ownership: consumes a reference to `program`.
+// Threads: any. A program never changes.
+void halyard_program_release(halyard_program_t *program);
+
+// Compiles every entry point for iree_hal_command_buffer_dispatch, with layouts that are inferred:
+// see iree_hal_webgpu_executable_lookup_entry_point. Constant i specialises the constant with id i.
+// Ownership: release the result.
+// Threads: any. A program never changes.
+iree_status_t halyard_program_create_executable(const halyard_program_t *program,
+                                                iree_hal_device_t *device,
+                                                iree_host_size_t constant_count,
+                                                const uint32_t *constants,
+                                                iree_allocator_t host_allocator,
+                                                iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // Reflection. An `entry` is an ordinal, and an `index` is below the count in its entry point's record.
@@ -428,6 +1022,32 @@ iree_status_t halyard_program_feature(const halyard_program_t *program,
                                       iree_host_size_t entry,
                                       iree_host_size_t index,
                                       iree_string_view_t *out_name);
+
+// -------------------------------------------------------------------------------------------------
+// Timestamps and traces.
+// -------------------------------------------------------------------------------------------------
+
+// Has the device timestamp each dispatch that starts from now on, which slows it a little.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_begin(iree_hal_device_t *device);
+
+// Ends timing, and calls back, in order, for each dispatch that has finished. Wait for them first.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_end(iree_hal_device_t *device,
+                                        halyard_dispatch_time_fn_t callback,
+                                        void *user_data);
+
+// Starts a trace of all loading and execution in this process.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_begin(void);
+
+// Ends the trace, and writes it to `path` as JSON that Perfetto opens.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_end(const char *path);
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
