@@ -7,7 +7,7 @@ use super::buffer::{
 use super::command_buffer::{BindingTable, Category, CommandMode};
 use super::enums::*;
 use super::{Allocator, Buffer, BufferParams, BufferRef, CommandBuffer, WHOLE_BUFFER, names};
-use crate::base::{Context, Result, bitfield};
+use crate::base::{Context, Result, bitfield, object};
 use std::cell::Cell;
 
 /// cbindgen:no-export
@@ -123,6 +123,11 @@ impl CommandBuffer {
         state.filter(|_| self.mode & COMMAND_BUFFER_MODE_UNVALIDATED == 0)
     }
 
+    /// Halyard's device checks buffers itself, and asking would be a quarter of recording's cost.
+    fn allocator_to_ask(&self) -> Option<&Allocator> {
+        self.validation().filter(|_| !object::is_ours(self))?.allocator()
+    }
+
     fn slot_needs(&self) -> &[Cell<Needs>] {
         let needs = self.validation_state.cast::<State>().wrapping_add(1).cast();
         // SAFETY: the state is followed by one entry for each slot.
@@ -147,9 +152,11 @@ impl CommandBuffer {
 
     /// Checks a buffer now, or notes what its slot will have to hold.
     pub fn need(&self, reference: BufferRef, needs: Needs) -> Result<()> {
-        let Some(state) = self.validation() else { return Ok(()) };
+        if self.validation().is_none() {
+            return Ok(());
+        }
         if let Some(buffer) = optional!(reference.buffer) {
-            needs.check(state.allocator(), buffer)?;
+            needs.check(self.allocator_to_ask(), buffer)?;
             return buffer.range(reference.offset, reference.length).map(drop);
         }
         let slot = reference.slot();
@@ -187,7 +194,7 @@ impl CommandBuffer {
             "the command buffer uses {count} slots, and its binding table has {}",
             entries.len()
         );
-        let allocator = self.validation().and_then(State::allocator);
+        let allocator = self.allocator_to_ask();
         for (slot, (entry, needs)) in entries.iter().zip(self.slot_needs().iter().map(Cell::get)).enumerate() {
             let check = || {
                 let buffer = handle!(entry.buffer);
