@@ -76,7 +76,7 @@ fn main() -> Result<()> {
         let path = out.join(header.path);
         fs::create_dir_all(path.parent().ok_or("a header has a folder")?)?;
         fs::write(path, generate(header, &renames)?)?;
-        for file in sources(header.functions)? {
+        for file in public_sources(header.functions)? {
             let text = fs::read_to_string(file)?;
             exports.extend(text.split("pub unsafe extern \"C\" fn ").skip(1).map(|rest| word(rest).to_owned()));
         }
@@ -128,6 +128,12 @@ fn sources(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The files that the generated headers declare. Metal's functions exist only on Apple targets, and
+/// have an Objective-C header that is written by hand.
+fn public_sources(folder: &str) -> Result<Vec<PathBuf>> {
+    Ok(sources(folder)?.into_iter().filter(|file| !file.ends_with("metal.rs")).collect())
+}
+
 fn aliases(folder: &str) -> Result<Vec<Alias>> {
     let mut found = Vec::new();
     for file in sources(folder)? {
@@ -170,11 +176,9 @@ fn generate(header: &Header, renames: &HashMap<String, String>) -> Result<String
         own.into_iter().partition(|alias| earlier.contains(&format!(" {};", alias.c)));
     config.export.include = declared.into_iter().map(|alias| alias.rust).collect();
     config.export.exclude = elsewhere.into_iter().map(|alias| alias.rust).collect();
-    text +=
-        &run_cbindgen(config, sources(header.types)?.into_iter().filter(|file| !file.ends_with("mod.rs")).collect())?;
+    text += &run_cbindgen(config, public_sources(header.types)?)?;
 
-    // cbindgen would follow a `mod.rs` into the files that it lists.
-    for file in sources(header.functions)?.into_iter().filter(|file| !file.ends_with("mod.rs")) {
+    for file in public_sources(header.functions)? {
         text += &functions(&file, renames)?;
     }
     text += &format!(
@@ -200,12 +204,21 @@ fn config(renames: &HashMap<String, String>, item_types: Vec<cbindgen::ItemType>
 }
 
 fn run_cbindgen(config: cbindgen::Config, files: Vec<PathBuf>) -> Result<String> {
-    let mut bytes = Vec::new();
-    files
-        .iter()
-        .fold(cbindgen::Builder::new().with_config(config), |builder, file| builder.with_src(file))
-        .generate()?
-        .write(&mut bytes);
+    let (mut bytes, mut builder) = (Vec::new(), cbindgen::Builder::new().with_config(config));
+    for mut file in files {
+        // cbindgen would follow a `mod.rs` into the files that it lists, so it reads a copy without them.
+        if file.ends_with("mod.rs") {
+            let copy = Path::new(&env::var("OUT_DIR")?).join(&file);
+            fs::create_dir_all(copy.parent().ok_or("a file has a folder")?)?;
+            let lists_file = |line: &&str| line.ends_with(';') && line.split(' ').take(2).any(|word| word == "mod");
+            let text = fs::read_to_string(file)?;
+            let lines: Vec<_> = text.lines().map(|line| if lists_file(&line) { "use std;" } else { line }).collect();
+            fs::write(&copy, lines.join("\n"))?;
+            file = copy;
+        }
+        builder = builder.with_src(file);
+    }
+    builder.generate()?.write(&mut bytes);
     // `self` is a keyword in Rust, and `this` in C++. Rust has one of the hand-written unions as a struct.
     let text = String::from_utf8(bytes)?
         .replace("*this", "*self")
