@@ -1,11 +1,14 @@
-# Each case is a test of `halyard run`.
+# Each case is a test of `halyard run`. Those of clspv are registered in ../opencl.
 
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
-  iree/*/case.json iree-nvidia/*/case.json tvm/*/case.json)
+  iree/*/case.json iree-nvidia/*/case.json tvm/*/case.json tvm/*/case-module.json)
 
 foreach(case IN LISTS cases)
   get_filename_component(folder "${case}" DIRECTORY)
   string(REPLACE "/" "." name "corpus.${folder}")
+  if(case MATCHES "case-module")
+    string(APPEND name ".module")
+  endif()
   file(READ "${case}" json)
   string(JSON note ERROR_VARIABLE must_run GET "${json}" expect_error)
 
@@ -20,5 +23,6 @@ foreach(case IN LISTS cases)
     set(refusal "")
   endif()
   halyard_add_device_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DHALYARD=${HALYARD_COMMAND}"
-    "-DCASE=corpus/${case}" ${refusal} -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake")
+    "-DCASE=corpus/${case}" ${refusal} -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake"
+    ENVIRONMENT HALYARD_CACHE_DIR=)
 endforeach()

@@ -1,8 +1,7 @@
 //! Files, with their names in every error.
 
-use halyard::program::limits;
 use halyard::{Code, Error, Result};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 pub fn failure(verb: &str, path: &Path, cause: io::Error) -> Error {
@@ -13,16 +12,6 @@ pub fn failure(verb: &str, path: &Path, cause: io::Error) -> Error {
         _ => Code::Unavailable,
     };
     Error::new(code, format_args!("cannot {verb} {}: {cause}", path.display()))
-}
-
-/// A kernel or a case file. The limit is for pipes and devices, which may never end.
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| failure("read", path, cause))?;
-    ensure!(bytes.len() <= limits::BYTES, ResourceExhausted, "{} has over {} bytes", path.display(), limits::BYTES);
-    Ok(bytes)
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -1,9 +1,10 @@
 //! A kernel's file, as every subcommand takes one: any format, a .vmfb, or OpenCL C.
 
 use crate::files;
-use halyard::program::{self, Format, Program};
+use halyard::program::{self, Embedded, Format, Program};
 use halyard::toolchain::clspv;
 use halyard::{Context, Options, Result};
+use std::collections::HashSet;
 use std::path::Path;
 
 /// How a file is read.
@@ -48,7 +49,7 @@ impl From<String> for Entry {
 }
 
 pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
-    clspv::compile(&files::read(path)?, Some(path), arguments, options)
+    clspv::compile(&program::read_file(path)?, Some(path), arguments, options)
 }
 
 impl Reading {
@@ -70,7 +71,7 @@ impl Reading {
             return self.compile(path, options);
         }
         ensure!(self.options.is_none(), InvalidArgument, "--options is for a .cl file, not {}", path.display());
-        files::read(path)
+        program::read_file(path)
     }
 
     /// `bytes` came from `path`.
@@ -80,14 +81,25 @@ impl Reading {
         if files::has_extension(path, "vulkan") {
             return Program::load_file(path, name, format, options).map(Contents::One);
         }
-        let Some(members) = program::executables(bytes).context(place)?.filter(|all| name.is_none() && !all.is_empty())
+        let Some(mut members) =
+            program::executables(bytes).context(place)?.filter(|all| name.is_none() && !all.is_empty())
         else {
             return Program::load_named(bytes, name, format, options).map(Contents::One).context(place);
         };
-        let load = |found: program::Embedded| Member {
-            program: found.load(format, options).context(|| format!("in `{}` of {}", found.name, path.display())),
-            name: found.name,
-            format: found.format,
+        let is_known = |found: &Embedded| Format::from_name(&found.format).is_some();
+        // With nothing to load, the library's refusal says what to compile for instead.
+        let refusal = (!members.iter().any(is_known)).then(|| Program::load(bytes, format, options).err()).flatten();
+        let refusal = refusal.unwrap_or_else(|| error!(Unimplemented, "it is for another kind of device"));
+        if members.iter().any(|found| Some(&found.format) == self.format.as_ref()) {
+            members.retain(|found| Some(&found.format) == self.format.as_ref());
+        }
+        let load = |found: Embedded| {
+            let program = if is_known(&found) {
+                Program::load(&found.bytes, format, options).context(|| format!("in executable `{}`", found.name))
+            } else {
+                Err(refusal.clone())
+            };
+            Member { program: program.context(place), name: found.name, format: found.format }
         };
         Ok(Contents::Several(members.into_iter().map(load).collect()))
     }
@@ -100,7 +112,7 @@ impl Reading {
 impl Member {
     /// Whether it is for another kind of device, rather than faulty.
     pub fn is_foreign(&self) -> bool {
-        self.program.is_err() && Format::from_name(&self.format).is_none()
+        Format::from_name(&self.format).is_none()
     }
 }
 
@@ -118,9 +130,20 @@ impl Contents {
         }
     }
 
+    /// As `programs`, with one variant of each executable: the one that most devices run.
+    pub fn distinct(self) -> Result<Vec<(Option<String>, Program)>> {
+        let mut programs = self.programs()?;
+        let is_plain = |program: &Program| program.format == Format::IreeSpirv;
+        let plain: HashSet<_> =
+            programs.iter().filter(|found| is_plain(&found.1)).map(|found| found.0.clone()).collect();
+        let mut seen = HashSet::new();
+        programs.retain(|(name, program)| (is_plain(program) || !plain.contains(name)) && seen.insert(name.clone()));
+        Ok(programs)
+    }
+
     /// One kernel. In a .vmfb, an entry point's name is enough if only one executable has it.
     pub fn kernel(self, choice: Option<&Entry>) -> Result<(Program, usize)> {
-        let mut programs = self.programs()?;
+        let mut programs = self.distinct()?;
         if let Some(Entry::Name(name)) = choice
             && programs.iter().any(|(_, program)| program.find(name).is_ok())
         {

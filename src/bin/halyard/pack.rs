@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Outcome> {
     let mut programs = Vec::new();
     for file in &arguments.files {
-        programs.extend(arguments.reading.load(file, options)?.programs()?.into_iter().map(|(_, program)| program));
+        programs.extend(arguments.reading.load(file, options)?.distinct()?.into_iter().map(|(_, program)| program));
     }
     files::write(&arguments.output, &portable::pack(&programs, options)?)?;
     Ok(Outcome::Fine)

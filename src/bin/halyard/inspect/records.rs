@@ -228,7 +228,7 @@ impl From<&program::Supplied> for Supplied {
             Supply::ProgramVariables { data, .. } => ("program_variables", json!({"size": data.len()})),
             Supply::Sampler(state) => {
                 let addressing = ADDRESSING.iter().find(|row| row.1 == state.addressing).map(|row| row.0);
-("sampler", json!({"normalized": state.normalized, "addressing": addressing, "linear": state.linear}))
+                ("sampler", json!({"normalized": state.normalized, "addressing": addressing, "linear": state.linear}))
             }
             Supply::ChannelOrder(position) => ("channel_order", json!({"argument": position})),
             Supply::ChannelType(position) => ("channel_type", json!({"argument": position})),

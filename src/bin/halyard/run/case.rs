@@ -104,7 +104,7 @@ struct Arrays<'a> {
 
 /// The launch, and the lines that it should print.
 pub fn read(path: &Path, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
-    let bytes = files::read(path)?;
+    let bytes = halyard::program::read_file(path)?;
     serde_json::from_slice::<Case>(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes))
         .map_err(|cause| error!(InvalidArgument, "{cause}"))
         .and_then(|mut case| {

@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Outcome> {
     let Some(path) = &arguments.trace else { return run_and_report(arguments, options) };
-    halyard::begin_trace();
+    halyard::begin_trace()?;
     let outcome = run_and_report(arguments, options);
     // The trace of a failure is worth having too.
     let written = halyard::end_trace(path);

@@ -137,7 +137,9 @@ fn value(argument: &Argument, text: &str) -> Result<Given> {
         }
         (ArgumentKind::Value { size, .. }, None) => match text.split_once(':') {
             Some((element, numbers)) => Ok(Given::Bytes(Element::from_name(element)?.encode(numbers.split(','))?)),
-            None => fail!(InvalidArgument, "the file gives no type for these {size} bytes; write f32:{text} or bytes:HEX"),
+            None => {
+                fail!(InvalidArgument, "the file gives no type for these {size} bytes; write f32:{text} or bytes:HEX")
+            }
         },
         (ArgumentKind::Local, _) => {
             text.parse().map(Given::Local).map_err(|_| error!(InvalidArgument, "`{text}` is not a size in bytes"))
