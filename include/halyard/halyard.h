@@ -22,6 +22,8 @@ typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
 typedef struct halyard_sampler_t halyard_sampler_t;
 typedef struct halyard_specialization_info_t halyard_specialization_info_t;
+typedef struct halyard_spirv_builder_t halyard_spirv_builder_t;
+typedef struct halyard_spirv_kernel_t halyard_spirv_kernel_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
 typedef struct iree_hal_webgpu_device_options_t iree_hal_webgpu_device_options_t;
@@ -29,6 +31,16 @@ typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t
 typedef struct iree_hal_webgpu_entry_point_t iree_hal_webgpu_entry_point_t;
 typedef struct iree_hal_webgpu_set_binding_info_t iree_hal_webgpu_set_binding_info_t;
 typedef struct iree_hal_webgpu_staging_buffer_t iree_hal_webgpu_staging_buffer_t;
+
+enum halyard_spirv_builder_flag_bits_t {
+// Each kernel's entry point must be `main`, and its arguments all buffers.
+  HALYARD_SPIRV_BUILDER_WEBGPU = 1,
+};
+
+enum halyard_spirv_kernel_flag_bits_t {
+// The scalars are in a uniform buffer, bound after the others, instead of push constants.
+  HALYARD_SPIRV_KERNEL_SCALARS_IN_UNIFORM = 1,
+};
 
 typedef enum halyard_cache_kind_e {
   HALYARD_CACHE_KIND_VERDICT = 0,
@@ -187,6 +199,30 @@ typedef enum halyard_supplied_kind_e {
 
 #include "halyard/detail/webgpu.h"
 
+// Replaces a kernel's code. `out_code` starts as `code`; what it is set to must last until
+// halyard_spirv_builder_add_kernel returns, and is copied.
+typedef iree_status_t (*halyard_spirv_post_processor_t)(void *user_data,
+                                                        iree_string_view_t name,
+                                                        iree_const_byte_span_t code,
+                                                        iree_const_byte_span_t *out_code);
+
+// A kernel and its function info. Start from zeros.
+struct halyard_spirv_kernel_t {
+  iree_string_view_t name;
+  iree_const_byte_span_t code;
+  // TVM's names: "handle" for each buffer, then "int32", "float32" and so on for each scalar.
+  iree_host_size_t argument_count;
+  const iree_string_view_t *argument_types;
+  // Such as "blockIdx.x" and "threadIdx.x".
+  iree_host_size_t launch_tag_count;
+  const iree_string_view_t *launch_tags;
+  // What the code was generated from. It is dumped, and not kept.
+  iree_string_view_t source;
+  // halyard_spirv_kernel_flag_bits_t.
+  uint32_t flags;
+  uint64_t reserved[4];
+};
+
 // Gives the bytes stored under `name`, in memory from `allocator`, which the library frees. For a
 // miss, leave `*out_data` empty. A failure counts as a miss.
 typedef iree_status_t (*halyard_cache_load_fn_t)(void *user_data,
@@ -252,6 +288,12 @@ struct halyard_msl_t {
   // Whether to compile with preserveInvariance.
   bool has_invariant;
 };
+
+// Is told of one executable. Its arguments last until it returns; an error ends the listing.
+typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
+                                                      iree_string_view_t name,
+                                                      iree_string_view_t format,
+                                                      iree_const_byte_span_t bytes);
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -390,11 +432,91 @@ struct iree_hal_webgpu_set_binding_info_t {
   iree_hal_webgpu_binding_mask_t set_masks[4];
 };
 
-// Is told of one executable. Its arguments last until it returns; an error ends the listing.
-typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
-                                                      iree_string_view_t name,
-                                                      iree_string_view_t format,
-                                                      iree_const_byte_span_t bytes);
+// -------------------------------------------------------------------------------------------------
+// SPIR-V tools and the module builder, which need no GPU. A Vulkan version is encoded as by
+// VK_MAKE_API_VERSION, and a SPIR-V version as in a module's header; 0 means 1.0.
+// -------------------------------------------------------------------------------------------------
+
+// Validates a module for an environment. The status holds the validator's diagnostic.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_validate(iree_const_byte_span_t code,
+                                     uint32_t vulkan_version,
+                                     uint32_t spirv_version);
+
+// Appends a module's disassembly, indented and with friendly names.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_disassemble(iree_const_byte_span_t code, iree_string_builder_t *text);
+
+// Starts an empty module. `flags` are halyard_spirv_builder_flag_bits_t. Beside the options, it reads
+// TVM_VULKAN_DEBUG_SHADER_SAVEPATH and TVM_VULKAN_DISABLE_SHADER_VALIDATION.
+// Ownership: release the result.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_create(uint32_t vulkan_version,
+                                           uint32_t spirv_version,
+                                           uint32_t flags,
+                                           const halyard_options_t *options,
+                                           iree_allocator_t host_allocator,
+                                           halyard_spirv_builder_t **out_builder);
+
+// Frees a builder. NULL is allowed.
+// Ownership: consumes `builder`.
+// Threads: any; one at a time for each builder.
+void halyard_spirv_builder_release(halyard_spirv_builder_t *builder);
+
+// Sets what is done to each kernel that is added afterwards, or with NULL, nothing.
+// Ownership: `user_data` must last while kernels are added.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_set_post_processor(halyard_spirv_builder_t *builder,
+                                                       halyard_spirv_post_processor_t post_processor,
+                                                       void *user_data);
+
+// Dumps a kernel, validates it, post-processes it and validates the result, which is copied into
+// the module. On failure the module is unchanged.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_add_kernel(halyard_spirv_builder_t *builder,
+                                               const struct halyard_spirv_kernel_t *kernel);
+
+// How many kernels have been added.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_host_size_t halyard_spirv_builder_kernel_count(const halyard_spirv_builder_t *builder);
+
+// A kernel as post-processed, by the order that they were added in.
+// Ownership: the result's views last as long as the builder.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_kernel(const halyard_spirv_builder_t *builder,
+                                           iree_host_size_t index,
+                                           struct halyard_spirv_kernel_t *out_kernel);
+
+// The kernels' disassemblies, joined.
+// Ownership: the result lasts until the next kernel is added, or the builder is released.
+// Threads: any; one at a time for each builder.
+iree_string_view_t halyard_spirv_builder_source(const halyard_spirv_builder_t *builder);
+
+// The module as TVM saves one, which is the format `tvm`.
+// Ownership: free the result's data with `allocator`.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_save(const halyard_spirv_builder_t *builder,
+                                         iree_allocator_t allocator,
+                                         iree_byte_span_t *out_bytes);
+
+// As halyard_spirv_builder_save, to a file.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_save_file(const halyard_spirv_builder_t *builder,
+                                              const char *path);
+
+// Loads a saved module. `executable_format` is empty, or names any format that holds SPIR-V.
+// Pipeline layouts may be left out, and are then inferred.
+// Ownership: release the result.
+// Threads: any; one at a time for each builder.
+iree_status_t iree_hal_spirv_executable_create(iree_hal_device_t *device,
+                                               const iree_hal_executable_params_t *executable_params,
+                                               iree_allocator_t host_allocator,
+                                               iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // The built-in fill and copy kernels. A command buffer picks between these and the device's transfer
@@ -943,6 +1065,13 @@ void halyard_program_retain(halyard_program_t *program);
 // Ownership: consumes a reference to `program`.
 // Threads: any. A program never changes.
 void halyard_program_release(halyard_program_t *program);
+
+// Calls `visitor` for each executable in a .vmfb, even those that cannot be loaded.
+// Ownership: borrows its arguments.
+// Threads: any. A program never changes.
+iree_status_t halyard_vmfb_list_executables(iree_const_byte_span_t bytes,
+                                            halyard_executable_visitor_t visitor,
+                                            void *user_data);
 
 // Compiles every entry point for iree_hal_command_buffer_dispatch, with layouts that are inferred:
 // see iree_hal_webgpu_executable_lookup_entry_point. Constant i specialises the constant with id i.
