@@ -5,7 +5,7 @@
 pub mod metal;
 mod pieces;
 
-use super::command_list::{Descriptor, Grid};
+use super::command_list::Grid;
 use super::memory::Region;
 use super::pipeline::Pipeline;
 use super::{Gpu, Recorder};
@@ -67,16 +67,20 @@ impl Recorder {
         let isolated = is_wide(target) || source.is_some_and(is_wide);
         let from = source.map_or(Origin::Word(word), |source| Origin::Offset(source.offset));
         let pieces = pieces::split(from, target.offset, target.length, alignment, properties.max_storage_size);
+        self.note_write(target);
         for (index, piece) in pieces.enumerate() {
             let sides = [Some((target, piece.target)), source.zip(piece.source)];
             let bound = sides.into_iter().flatten().map(|(region, range)| region.at(range.start, range.len()));
-            let bindings = bound.flat_map(|region| [region.clone(), region]).map(Descriptor::Buffer);
+            let first = self.list.bindings.len();
+            for region in bound {
+                (0..2).for_each(|_| self.list.bindings.push_buffer(&region, region.length));
+            }
             // Within one buffer, a piece's wide source may reach into the piece written before it.
             if isolated && (index == 0 || source.is_some_and(|source| binding(source).overlaps(&binding(target)))) {
                 self.barrier();
             }
             let grid = Grid::Counts([piece.workgroups, 1, 1]);
-            self.push_dispatch(pipeline.clone(), bindings, &[bytemuck::bytes_of(&piece.job)], grid);
+            self.push_dispatch(pipeline.clone(), first, &[bytemuck::bytes_of(&piece.job)], grid);
         }
         if isolated {
             self.barrier();

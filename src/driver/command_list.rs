@@ -1,6 +1,7 @@
 //! Recorded work, in the few forms that every back end can run. It owns all that it refers to.
 
 use super::backend::Native;
+use super::bindings::Bindings;
 use super::image::{Image, Sampler, Texels};
 use super::memory::Region;
 use super::pipeline::Pipeline;
@@ -15,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub struct CommandList {
     pub commands: Vec<Command>,
     /// What the dispatches bind and push, kept apart so that a dispatch allocates nothing.
-    pub bindings: Vec<Descriptor>,
+    pub bindings: Bindings,
     pub constants: Vec<u8>,
     /// Memory that kernels reach by address.
     pub addressed: Vec<Region>,
@@ -31,7 +32,7 @@ pub struct CommandList {
 }
 
 /// A list's arrays are kept for the next one, so that recording neither allocates nor faults pages in.
-type Arrays = (Vec<Command>, Vec<Descriptor>, Vec<u8>);
+type Arrays = (Vec<Command>, Bindings, Vec<u8>);
 static SPARE: Mutex<Vec<Arrays>> = Mutex::new(Vec::new());
 const MAX_SPARE: usize = 8;
 const MAX_SPARE_COMMANDS: usize = 1 << 14;

@@ -6,7 +6,7 @@ use super::command_list::{Command, Descriptor, Dispatch, Grid};
 use super::image::{Image, Sampler, Texels, check_format};
 use super::memory::Region;
 use super::pipeline::Pipeline;
-use super::{Gpu, Recorder};
+use super::{Gpu, Properties, Recorder};
 use crate::base::{Context, Result};
 use crate::hal::Buffer;
 use crate::hal::buffer::{MemoryAccess, check_access};
@@ -14,8 +14,6 @@ use crate::hal::enums::*;
 use crate::program::{Binding, BindingKind, Constants, Slot};
 use smallvec::SmallVec;
 use std::sync::Arc;
-
-type Descriptors = SmallVec<[Descriptor; 8]>;
 
 /// What can be given for a binding.
 #[derive(Clone)]
@@ -89,14 +87,16 @@ impl Recorder {
             );
         }
         let find = |slot| bound(slot).ok_or_else(|| error!(FailedPrecondition, "nothing is bound at {slot}"));
-        let mut descriptors = Descriptors::new();
+        // A refusal leaves bindings in the list that no command refers to, which does no harm.
+        let first = self.list.bindings.len();
         for binding in &pipeline.bindings {
-            descriptors.push(if pipeline.constants == Constants::Uniform(binding.slot) {
+            if pipeline.constants == Constants::Uniform(binding.slot) {
                 let size = binding.min_size as usize;
-                Descriptor::Buffer(self.stage(&constants[..constants.len().min(size)], size)?)
+                let staged = self.stage(&constants[..constants.len().min(size)], size)?;
+                self.list.bindings.push_buffer(&staged, size);
             } else {
-                self.describe(binding, find(binding.slot)?).context(|| format!("at {}", binding.slot))?
-            });
+                self.push_binding(binding, find(binding.slot)?).context(|| format!("at {}", binding.slot))?;
+            }
         }
 
         let mut prefix = [0; 32];
@@ -117,8 +117,8 @@ impl Recorder {
             Constants::Uniform(_) => [&[], &[]],
         };
 
-        let moved = self.move_misaligned(&pipeline.bindings, &mut descriptors)?;
-        self.push_dispatch(pipeline.clone(), descriptors, &pushed, grid);
+        let moved = self.move_misaligned(&pipeline.bindings, first)?;
+        self.push_dispatch(pipeline.clone(), first, &pushed, grid);
         if !moved.is_empty() {
             self.barrier();
             moved.iter().filter(|moved| moved.written).try_for_each(|moved| self.copy(&moved.scratch, &moved.home))?;
@@ -144,10 +144,10 @@ impl Recorder {
         self.list.reusable
     }
 
-    fn describe(&mut self, binding: &Binding, resource: &Resource) -> Result<Descriptor> {
+    fn push_binding(&mut self, binding: &Binding, resource: &Resource) -> Result<()> {
         check_resource(&self.gpu, binding, resource)?;
-        Ok(match resource {
-            Resource::Buffer(bound) => Descriptor::Buffer(self.fit(binding, &bound.region)?),
+        let descriptor = match resource {
+            Resource::Buffer(bound) => return self.push_buffer(binding, &bound.region),
             Resource::Image(image) => Descriptor::Image(image.clone()),
             Resource::Combined(image, sampler) => Descriptor::Combined(image.clone(), sampler.clone()),
             Resource::Sampler(sampler) => Descriptor::Sampler(sampler.clone()),
@@ -157,33 +157,33 @@ impl Recorder {
                 }
                 Descriptor::Texels(texels.clone())
             }
-        })
+        };
+        self.list.bindings.push(descriptor);
+        Ok(())
     }
 
-    /// The range to bind for `region`.
-    fn fit(&mut self, binding: &Binding, region: &Region) -> Result<Region> {
+    fn push_buffer(&mut self, binding: &Binding, region: &Region) -> Result<()> {
         // Kernels reach 8- and 16-bit data through whole words, and allocations are padded for it.
-        let length = region.length.next_multiple_of(4);
-        let properties = self.gpu.properties();
-        match binding.kind {
+        let mut length = region.length.next_multiple_of(4);
+        let &Properties { max_storage_size: limit, max_uniform_size, .. } = self.gpu.properties();
+        if length == 0 {
             // No API binds nothing.
-            _ if length == 0 => self.stage(&[], 1),
-            BindingKind::UniformBuffer => Ok(region.part(0, length.min(properties.max_uniform_size))),
-            _ => {
-                let limit = properties.max_storage_size;
-                ensure!(
-                    length <= limit,
-                    OutOfRange,
-                    "a binding of {length} bytes is over the device's limit of {limit}"
-                );
-                Ok(region.part(0, length))
-            }
+            return self.stage(&[], 1).map(|byte| self.list.bindings.push_buffer(&byte, 1));
         }
+        if binding.kind == BindingKind::UniformBuffer {
+            length = length.min(max_uniform_size);
+        }
+        ensure!(length <= limit, OutOfRange, "a binding of {length} bytes is over the device's limit of {limit}");
+        if binding.writes {
+            self.note_write(region);
+        }
+        self.list.bindings.push_buffer(region, length);
+        Ok(())
     }
 
     /// IREE lets a binding start at any word, and devices do not. Such a range is copied to scratch
     /// memory for the dispatch.
-    fn move_misaligned(&mut self, bindings: &[Binding], descriptors: &mut Descriptors) -> Result<Vec<Moved>> {
+    fn move_misaligned(&mut self, bindings: &[Binding], first: usize) -> Result<Vec<Moved>> {
         let mut moved = Vec::new();
         for (index, binding) in bindings.iter().enumerate() {
             let properties = self.gpu.properties();
@@ -192,17 +192,17 @@ impl Recorder {
             } else {
                 properties.storage_alignment
             };
-            let home = match &descriptors[index] {
+            let home = match &self.list.bindings[first + index] {
                 Descriptor::Buffer(region) if region.offset & (alignment - 1) != 0 => region.clone(),
                 _ => continue,
             };
             let scratch = self.gpu.allocate(MemoryClass::Device, home.length)?;
             let mut written = false;
-            for (other, descriptor) in bindings.iter().zip(descriptors.iter_mut()) {
-                let Descriptor::Buffer(region) = descriptor else { continue };
+            for (other, at) in bindings.iter().zip(first..) {
+                let Descriptor::Buffer(region) = &self.list.bindings[at] else { continue };
                 if region.overlaps(&home) && (region.offset, region.length) == (home.offset, home.length) {
                     written |= other.writes;
-                    *region = scratch.clone();
+                    self.list.bindings.replace(at, &scratch);
                 } else if region.overlaps(&home) && (other.writes || binding.writes) {
                     fail!(
                         InvalidArgument,
@@ -222,27 +222,16 @@ impl Recorder {
         Ok(moved)
     }
 
-    pub(super) fn push_dispatch(
-        &mut self,
-        pipeline: Arc<Pipeline>,
-        descriptors: impl IntoIterator<Item = Descriptor>,
-        pushed: &[&[u8]],
-        grid: Grid,
-    ) {
-        let (first_binding, first_constant) = (self.list.bindings.len(), self.list.constants.len());
-        for (binding, descriptor) in pipeline.bindings.iter().zip(descriptors) {
-            if let (Descriptor::Buffer(region), true) = (&descriptor, binding.writes) {
-                self.note_write(region);
-            }
-            self.list.bindings.push(descriptor);
-        }
+    /// The pipeline's bindings are in the list already, from `first`.
+    pub(super) fn push_dispatch(&mut self, pipeline: Arc<Pipeline>, first: usize, pushed: &[&[u8]], grid: Grid) {
         let list = &mut self.list;
+        let first_constant = list.constants.len();
         let end = first_constant + pipeline.push_constant_size as usize;
         for bytes in pushed {
             list.constants.extend_from_slice(&bytes[..bytes.len().min(end - list.constants.len())]);
         }
         list.constants.resize(end, 0);
-        let (bindings, constants) = (first_binding..list.bindings.len(), first_constant..end);
+        let (bindings, constants) = (first..first + pipeline.bindings.len(), first_constant..end);
         list.commands.push(Command::Dispatch(Dispatch { pipeline, bindings, constants, grid }));
     }
 }

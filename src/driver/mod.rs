@@ -7,6 +7,7 @@
 pub mod adapters;
 mod allocator;
 mod backend;
+mod bindings;
 pub mod buffer;
 pub mod builtins;
 pub mod command_buffer;

@@ -54,6 +54,8 @@ pub struct Queue {
     pub gpu: Arc<Gpu>,
     pub(super) state: Mutex<State>,
     pub(super) wake_worker: Condvar,
+    /// How many host threads are waiting on the device, and so will retire its work.
+    pub(super) helpers: AtomicUsize,
     /// While dispatches are being timed, those that have finished.
     pub(super) times: Mutex<Option<Vec<DispatchTime>>>,
 }
@@ -126,7 +128,13 @@ impl Job {
 
 impl Queue {
     pub fn new(gpu: Arc<Gpu>) -> Arc<Self> {
-        Arc::new(Self { gpu, state: Mutex::default(), wake_worker: Condvar::new(), times: Mutex::default() })
+        Arc::new(Self {
+            gpu,
+            state: Mutex::default(),
+            wake_worker: Condvar::new(),
+            helpers: 0.into(),
+            times: Mutex::default(),
+        })
     }
 
     pub fn submit(self: &Arc<Self>, waits: Points, signals: Points, work: Work) {
@@ -248,8 +256,15 @@ impl Queue {
         }
     }
 
+    /// A host thread's wait on the device, during which the worker stands back.
+    pub fn help(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
+        self.helpers.fetch_add(1, Ordering::Relaxed);
+        self.wait_and_retire(serial, limit, may_spin);
+        self.helpers.fetch_sub(1, Ordering::Relaxed);
+    }
+
     /// Waits on the device for at most `limit`.
-    pub fn wait_and_retire(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
+    pub(super) fn wait_and_retire(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
         let backend = &self.gpu.backend;
         let is_done = || backend.completed().map_or(true, |completed| completed >= serial);
         if is_done() {

@@ -61,7 +61,7 @@ pub fn wait(points: &[Point], any: bool, timeout: Timeout) -> Result<()> {
         expired = left.is_none();
         match (running, left) {
             (Some((queue, serial)), _) => {
-                queue.wait_and_retire(serial, left.unwrap_or_default().min(POLL), std::mem::take(&mut first_try))
+                queue.help(serial, left.unwrap_or_default().min(POLL), std::mem::take(&mut first_try))
             }
             (None, Some(left)) => sleep(points, any, left),
             (None, None) => {}

@@ -11,6 +11,7 @@ use crate::base::guard::catch;
 use crate::base::{Result, threads};
 use parking_lot::MutexGuard;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 
 const POLLS_BEFORE_PARKING: u32 = 25;
@@ -56,6 +57,9 @@ fn serve(queue: &Arc<Queue>) -> Result<()> {
                 }
                 job.finish();
             });
+        } else if !state.running.is_empty() && queue.helpers.load(Ordering::Relaxed) > 0 {
+            // A second thread asleep in the driver more than doubles a short wait's latency.
+            queue.wake_worker.wait_for(&mut state, POLL);
         } else if let Some(&(serial, _)) = state.running.front() {
             MutexGuard::unlocked(&mut state, || queue.wait_and_retire(serial, POLL, false));
         } else if state.closed && !state.starting && !state.retiring {

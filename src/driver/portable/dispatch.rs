@@ -115,7 +115,9 @@ impl Encoder {
                     let uses = if is_sampled { TextureUses::RESOURCE } else { TextureUses::STORAGE_READ_WRITE };
                     let texture = native::<Texture>(&image.native);
                     ensure!(
-                        all.textures.iter().all(|&(other, other_uses)| other_uses == uses || !std::ptr::eq(other, texture)),
+                        all.textures
+                            .iter()
+                            .all(|&(other, other_uses)| other_uses == uses || !std::ptr::eq(other, texture)),
                         Unavailable,
                         "the portable back end cannot bind one image as both sampled and storage in a dispatch"
                     );

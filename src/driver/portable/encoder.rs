@@ -63,7 +63,18 @@ impl Encoder {
         // SAFETY: the queue is the device's own.
         let raw = unsafe { shared.device.create_command_encoder(&descriptor) }?;
         let (recorded, groups, scratch, scratch_used, bounce, written, epoch, in_pass) = Default::default();
-        Ok(Self { raw, recorded, groups, scratch, scratch_used, bounce, written, epoch, in_pass, shared: shared.clone() })
+        Ok(Self {
+            raw,
+            recorded,
+            groups,
+            scratch,
+            scratch_used,
+            bounce,
+            written,
+            epoch,
+            in_pass,
+            shared: shared.clone(),
+        })
     }
 
     /// Readies an encoder that no submission is using for `encode`.

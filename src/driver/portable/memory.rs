@@ -59,7 +59,9 @@ pub fn buffer(region: &Region) -> &Arc<Buffer> {
 
 pub fn create_block(portable: &Portable, size: usize, class: MemoryClass) -> Result<Block> {
     let mapping = match class {
-        MemoryClass::Device if !portable.properties.unified_memory || portable.options.force.staging => BufferUses::empty(),
+        MemoryClass::Device if !portable.properties.unified_memory || portable.options.force.staging => {
+            BufferUses::empty()
+        }
         // The host can write this too. Asking for both gives memory that is a hundred times slower to read.
         MemoryClass::Device | MemoryClass::Host => BufferUses::MAP_READ,
         MemoryClass::Inline => BufferUses::MAP_WRITE,

@@ -12,12 +12,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-/// A one-shot list goes in pieces, so that the device runs one while the next is lowered. Lowering
-/// is the faster of the two, so the pieces can grow, and few submissions are needed.
-const FIRST_PIECE: usize = 64;
-const PIECE_GROWTH: usize = 3;
-const LARGEST_PIECE: usize = 4096;
-const SPARE_ENCODERS: usize = 16;
+/// A one-shot list goes in pieces, so that the device runs one while the next is lowered. The first is
+/// small, to start it early. Lowering can be as slow as the device, so the rest grow only gently.
+const FIRST_PIECE: usize = 24;
+const LARGEST_PIECE: usize = 256;
+const SPARE_ENCODERS: usize = 32;
 
 pub struct Submitter {
     shared: Arc<Shared>,
@@ -46,12 +45,12 @@ impl Submitter {
         hazards.separate();
         let (mut start, mut size) = (0, FIRST_PIECE);
         while start < list.commands.len() {
-            let end = if list.commands.len() - start < size * 2 { list.commands.len() } else { start + size };
+            let end = if list.commands.len() - start < size * 3 / 2 { list.commands.len() } else { start + size };
             let mut encoder = self.encoder()?;
             encoder.encode(list, start..end, &mut hazards)?;
             let serial = self.enqueue(encoder.raw)?;
             self.encoders.push_back((serial, encoder));
-            (start, size) = (end, LARGEST_PIECE.min(size * PIECE_GROWTH));
+            (start, size) = (end, LARGEST_PIECE.min(size * 3 / 2));
         }
         self.hazards = hazards;
         Ok(())
