@@ -2,6 +2,7 @@
 
 mod clspv;
 mod evaluate;
+mod groups;
 mod lanes;
 mod outline;
 mod reflect;
@@ -31,7 +32,7 @@ pub(super) fn load(
 ) -> Result<Loaded> {
     let mut words = words::from_bytes(bytes)?;
     let clspv = if is_bare { clspv::extract(&mut words, budget)? } else { None };
-    let words = repair::repair(words);
+    let words = repair::repair(groups::flatten(words, budget)?);
     let layout_feature = if options.disable_validation { None } else { validate::layout_feature(&words, options)? };
     let outline = Outline::new(&words)?;
     let entry_points = reflect::entry_points(

@@ -148,14 +148,14 @@ impl Outline {
                     function = Some((result, position));
                 }
                 Op::FunctionEnd => outline.functions.extend(function.take().map(|(id, at)| (id, at..position + 1))),
-                _ => outline.file(position, op, instruction)?,
+                _ => outline.file(position, op, instruction),
             }
         }
         Ok(outline)
     }
 
     /// rspirv has checked that `instruction` has the operands that its grammar requires.
-    fn file(&mut self, position: usize, op: Op, instruction: &[u32]) -> Result<()> {
+    fn file(&mut self, position: usize, op: Op, instruction: &[u32]) {
         match op {
             Op::Capability | Op::Extension | Op::MemoryModel => self.preamble.push(position),
             Op::EntryPoint => {
@@ -181,14 +181,8 @@ impl Outline {
                     self.workgroup_size = Some(instruction[1]);
                 }
             }
-            Op::DecorationGroup => fail!(
-                Unimplemented,
-                "OpDecorationGroup, which SPIR-V has deprecated, is not supported; \
-                 `spirv-opt --flatten-decorations` removes it"
-            ),
             _ => {}
         }
-        Ok(())
     }
 }
 

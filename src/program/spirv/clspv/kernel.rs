@@ -142,11 +142,14 @@ impl Placer<'_> {
             }
             let (place, mut type_name) = (self.place(origin, target)?, type_name.clone());
             if let ArgumentKind::Value { size, elements } = &mut kind {
-                *elements = values::named(&type_name, *size).or_else(|| match place {
+                let in_code = match place {
                     Place::Push(offset) => self.values(None).elements(offset, *size),
                     Place::Block(slot, offset) => self.values(Some(slot)).elements(offset, *size),
                     _ => None,
-                });
+                };
+                // With a type's name, elements claim a sign, which a typedef does not tell.
+                let in_code = in_code.filter(|&it| type_name.is_empty() || values::name(it).is_some());
+                *elements = values::named(&type_name, *size).or(in_code);
                 if type_name.is_empty() {
                     type_name = elements.and_then(values::name).unwrap_or_default();
                 }
