@@ -64,6 +64,9 @@ impl Encoder {
                 Some(place) => self.raw.dispatch_workgroups_indirect(&*place.buffer.raw, place.offset as u64),
             }
         }
+        if self.timestamps.is_some() {
+            self.leave_pass();
+        }
         Ok(())
     }
 
@@ -115,7 +118,9 @@ impl Encoder {
                     let uses = if is_sampled { TextureUses::RESOURCE } else { TextureUses::STORAGE_READ_WRITE };
                     let texture = native::<Texture>(&image.native);
                     ensure!(
-                        all.textures.iter().all(|&(other, other_uses)| other_uses == uses || !std::ptr::eq(other, texture)),
+                        all.textures
+                            .iter()
+                            .all(|&(other, other_uses)| other_uses == uses || !std::ptr::eq(other, texture)),
                         Unavailable,
                         "the portable back end cannot bind one image as both sampled and storage in a dispatch"
                     );

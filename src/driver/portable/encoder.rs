@@ -5,6 +5,7 @@ use super::images::Texture;
 use super::memory::{Buffer, buffer};
 use super::owned::Owned;
 use super::pipeline::Pipeline;
+use super::timing::Timestamps;
 use crate::base::Result;
 use crate::driver::command_list::{Command, CommandList};
 use crate::driver::memory::{ALIGNMENT, Region};
@@ -39,6 +40,10 @@ pub struct Encoder {
     pub recorded: Option<Box<dyn hal::DynCommandBuffer>>,
     /// Each with its pipeline, whose layout must outlive it.
     pub groups: Vec<(Owned<dyn hal::DynBindGroup>, Arc<Pipeline>)>,
+    /// Set before `encode` to have each dispatch timed.
+    pub timestamps: Option<Arc<Timestamps>>,
+    /// How many compute passes there have been.
+    passes: u32,
     scratch: Vec<Arc<Buffer>>,
     /// Bytes handed out of the last scratch buffer.
     scratch_used: usize,
@@ -62,8 +67,22 @@ impl Encoder {
         let descriptor = hal::CommandEncoderDescriptor { label: None, queue: &*shared.queue };
         // SAFETY: the queue is the device's own.
         let raw = unsafe { shared.device.create_command_encoder(&descriptor) }?;
-        let (recorded, groups, scratch, scratch_used, bounce, written, epoch, in_pass) = Default::default();
-        Ok(Self { raw, recorded, groups, scratch, scratch_used, bounce, written, epoch, in_pass, shared: shared.clone() })
+        let (recorded, groups, timestamps, passes, scratch, scratch_used, bounce, written, epoch, in_pass) =
+            Default::default();
+        Ok(Self {
+            raw,
+            recorded,
+            groups,
+            timestamps,
+            passes,
+            scratch,
+            scratch_used,
+            bounce,
+            written,
+            epoch,
+            in_pass,
+            shared: shared.clone(),
+        })
     }
 
     /// Readies an encoder that no submission is using for `encode`.
@@ -71,7 +90,7 @@ impl Encoder {
         // SAFETY: the caller's contract.
         unsafe { self.raw.reset_all(self.recorded.take().into_iter().collect()) };
         self.groups.clear();
-        self.bounce = None;
+        (self.bounce, self.timestamps, self.passes) = (None, None, 0);
         self.scratch.retain(|buffer| buffer.size == SCRATCH_CHUNK);
         self.scratch.truncate(1);
         self.scratch_used = 0;
@@ -83,9 +102,16 @@ impl Encoder {
         // SAFETY: the encoder is new or has been reset.
         unsafe { self.raw.begin_encoding(None) }?;
         self.epoch = *epoch;
+        let timestamps = self.timestamps.clone();
+        if let Some(timestamps) = &timestamps {
+            timestamps.reset(self);
+        }
         let outcome = commands.iter().try_for_each(|command| self.lower(list, command));
         *epoch = self.epoch;
         self.leave_pass();
+        if let (Some(timestamps), Ok(())) = (&timestamps, &outcome) {
+            timestamps.resolve(self);
+        }
         self.show_to_host();
         // SAFETY: it is recording, outside any pass.
         self.recorded = Some(unsafe { self.raw.end_encoding() }?);
@@ -132,8 +158,15 @@ impl Encoder {
     }
 
     pub fn note_write(&mut self, region: &Region) {
-        if !region.mapped().is_null() && !self.written.iter().any(|known| Arc::ptr_eq(known, buffer(region))) {
-            self.written.push(buffer(region).clone());
+        if !region.mapped().is_null() {
+            self.show_later(buffer(region));
+        }
+    }
+
+    /// Lets the host see what the commands write to `buffer`.
+    pub fn show_later(&mut self, buffer: &Arc<Buffer>) {
+        if !self.written.iter().any(|known| Arc::ptr_eq(known, buffer)) {
+            self.written.push(buffer.clone());
         }
     }
 
@@ -153,8 +186,10 @@ impl Encoder {
 
     pub fn enter_pass(&mut self) {
         if !std::mem::replace(&mut self.in_pass, true) {
+            let timestamp_writes = self.timestamps.as_ref().map(|timestamps| timestamps.around(self.passes));
+            self.passes += 1;
             // SAFETY: it is recording, outside any pass.
-            unsafe { self.raw.begin_compute_pass(&hal::ComputePassDescriptor { label: None, timestamp_writes: None }) }
+            unsafe { self.raw.begin_compute_pass(&hal::ComputePassDescriptor { label: None, timestamp_writes }) }
         }
     }
 

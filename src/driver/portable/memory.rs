@@ -59,16 +59,22 @@ pub fn buffer(region: &Region) -> &Arc<Buffer> {
 
 pub fn create_block(portable: &Portable, size: usize, class: MemoryClass) -> Result<Block> {
     let mapping = match class {
-        MemoryClass::Device if !portable.properties.unified_memory || portable.options.force.staging => BufferUses::empty(),
+        MemoryClass::Device if !portable.properties.unified_memory || portable.options.force.staging => {
+            BufferUses::empty()
+        }
         // The host can write this too. Asking for both gives memory that is a hundred times slower to read.
         MemoryClass::Device | MemoryClass::Host => BufferUses::MAP_READ,
         MemoryClass::Inline => BufferUses::MAP_WRITE,
     };
-    let buffer = Buffer::new(&portable.shared, size, mapping)?;
+    block(&portable.shared, size, class, mapping)
+}
+
+pub fn block(shared: &Arc<Shared>, size: usize, class: MemoryClass, mapping: BufferUses) -> Result<Block> {
+    let buffer = Buffer::new(shared, size, mapping)?;
     let mut mapped = std::ptr::null_mut();
     if !mapping.is_empty() {
         // SAFETY: the buffer can be mapped, and all three APIs let it stay so while it is used and freed.
-        let mapping = unsafe { portable.shared.device.map_buffer(&*buffer.raw, 0..size as u64) }?;
+        let mapping = unsafe { shared.device.map_buffer(&*buffer.raw, 0..size as u64) }?;
         ensure!(mapping.is_coherent, Unavailable, "the device has no coherent memory for the host");
         mapped = mapping.ptr.as_ptr();
     }

@@ -11,9 +11,10 @@ mod memory;
 mod owned;
 mod pipeline;
 mod submission;
+mod timing;
 mod transfer;
 
-use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties};
+use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Native, Properties, Timer};
 use super::command_list::CommandList;
 use super::image::{Abilities, ImageShape};
 use super::memory::Region;
@@ -149,8 +150,17 @@ impl Backend for Portable {
     }
 
     fn submit(&self, list: &CommandList) -> Result<()> {
-        self.timeline.check_not_lost()?;
-        self.submitter.lock().submit(list, &self.timeline)
+        self.submitter.lock().submit(list, &self.timeline, None)
+    }
+
+    fn has_timestamps(&self) -> bool {
+        self.shared.exposed.features.contains(wgpu_types::Features::TIMESTAMP_QUERY)
+    }
+
+    fn submit_timed(&self, list: &CommandList) -> Result<Timer> {
+        let mut pieces = Vec::new();
+        self.submitter.lock().submit(list, &self.timeline, Some(&mut pieces))?;
+        Ok(Box::new(move || Ok(pieces.iter().map(|piece| piece.read()).collect::<Result<Vec<_>>>()?.concat())))
     }
 
     fn submitted(&self) -> u64 {

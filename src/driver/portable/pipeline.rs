@@ -6,7 +6,9 @@ use super::{Portable, Shared, capabilities};
 use crate::base::{Error, Result};
 use crate::driver::backend::{CompileRequest, Compiled};
 use crate::driver::image::texture_format;
-use crate::program::{Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl};
+use crate::program::{
+    Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl,
+};
 use crate::translate::push_constants;
 use naga::valid::{ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
@@ -27,7 +29,9 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     let (shared, entry) = (&portable.shared, &request.program.entry_points[request.entry]);
     let limit = portable.properties.max_push_constant_size;
     entry.bindings.iter().try_for_each(check_kind)?;
-    let Module::Wgsl(source) = &request.program.modules[entry.module] else { fail!(Unimplemented, "the portable back end takes only WGSL") };
+    let Module::Wgsl(source) = &request.program.modules[entry.module] else {
+        fail!(Unimplemented, "the portable back end takes only WGSL")
+    };
     let (mut module, _) = wgsl::isolate(source, entry, request.values)?;
 
     let (mut constants, mut bindings) = (entry.constants, entry.bindings.iter().collect::<Vec<_>>());
@@ -92,7 +96,8 @@ fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) ->
         let Some(place) = &mut variable.binding else { continue };
         let slot = Slot { set: place.group, binding: place.binding };
         let index = bindings.binary_search_by_key(&slot, |binding| binding.slot);
-        let index = index.map_err(|_| error!(Internal, "the translated kernel uses {slot}, and the original does not"))?;
+        let index =
+            index.map_err(|_| error!(Internal, "the translated kernel uses {slot}, and the original does not"))?;
         *place = naga::ResourceBinding { group: 0, binding: entries.len() as u32 };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let ty = match (&mut variable.space, &module.types[variable.ty].inner, bindings[index].kind) {
@@ -105,9 +110,11 @@ fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) ->
             (_, TypeInner::Sampler { .. }, BindingKind::Sampler | BindingKind::CombinedImage(_)) => {
                 BindingType::Sampler(wgt::SamplerBindingType::Filtering)
             }
-            (_, TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }, BindingKind::StorageImage(image)) => {
-                storage_image(shared, image, *access)?
-            }
+            (
+                _,
+                TypeInner::Image { class: ImageClass::Storage { access, .. }, .. },
+                BindingKind::StorageImage(image),
+            ) => storage_image(shared, image, *access)?,
             (_, TypeInner::Image { .. }, BindingKind::SampledImage(image) | BindingKind::CombinedImage(image)) => {
                 sampled_image(image)?
             }
@@ -166,7 +173,8 @@ fn create(
     let described: Vec<_> = (entries.iter().zip(0..))
         .map(|(&(ty, _), binding)| wgt::BindGroupLayoutEntry { binding, visibility, ty, count: None })
         .collect();
-    let group = hal::BindGroupLayoutDescriptor { label: None, flags: hal::BindGroupLayoutFlags::empty(), entries: &described };
+    let group =
+        hal::BindGroupLayoutDescriptor { label: None, flags: hal::BindGroupLayoutFlags::empty(), entries: &described };
     let runtime_checks =
         wgt::ShaderRuntimeChecks { bounds_checks: checked, force_loop_bounding: checked, ..Default::default() };
     let name = shader.module.entry_points[0].name.clone();

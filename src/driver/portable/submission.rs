@@ -2,9 +2,10 @@
 //! each time it is submitted.
 
 use super::encoder::Encoder;
+use super::timing::Timestamps;
 use super::{Shared, Timeline};
 use crate::base::Result;
-use crate::driver::command_list::CommandList;
+use crate::driver::command_list::{Command, CommandList};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -30,7 +31,14 @@ impl Submitter {
         Self { running: VecDeque::new(), spare: Vec::new(), epoch: 0, shared }
     }
 
-    pub fn submit(&mut self, list: &CommandList, timeline: &Timeline) -> Result<()> {
+    /// With `timed`, adds to it the timestamps of each piece that has a dispatch.
+    pub fn submit(
+        &mut self,
+        list: &CommandList,
+        timeline: &Timeline,
+        mut timed: Option<&mut Vec<Arc<Timestamps>>>,
+    ) -> Result<()> {
+        timeline.check_not_lost()?;
         self.epoch += 1;
         for commands in list.commands.chunks(PIECE) {
             self.retire(timeline.completed.load(Ordering::Acquire));
@@ -39,6 +47,14 @@ impl Submitter {
                 self.retire(timeline.completed()?);
             }
             let mut encoder = self.spare.pop().map_or_else(|| Encoder::new(&self.shared), Ok)?;
+            let dispatches = commands.iter().filter(|command| matches!(command, Command::Dispatch(_)));
+            if let Some(timed) = &mut timed
+                && let count @ 1.. = dispatches.count()
+            {
+                let timestamps = Arc::new(Timestamps::new(&self.shared, count)?);
+                encoder.timestamps = Some(timestamps.clone());
+                timed.push(timestamps);
+            }
             let outcome = encoder.encode(list, commands, &mut self.epoch);
             if let Some(recorded) = &encoder.recorded {
                 let serial = timeline.submitted.load(Ordering::Acquire) + 1;

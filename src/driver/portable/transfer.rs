@@ -110,7 +110,9 @@ impl Encoder {
         self.use_buffers([(&*texels.buffer, BufferUses::COPY_SRC)]);
         self.use_texture(slices.texture(), TextureUses::COPY_DST);
         // SAFETY: the buffer holds a whole slice, with rows as far apart as the API asks.
-        unsafe { self.raw.copy_buffer_to_texture(&*texels.buffer.raw, &*slices.texture().raw, &slices.copy(slice, texels)) }
+        unsafe {
+            self.raw.copy_buffer_to_texture(&*texels.buffer.raw, &*slices.texture().raw, &slices.copy(slice, texels))
+        }
     }
 
     /// wgpu-hal cannot clear an image, so zeros are copied to it.

@@ -1,0 +1,65 @@
+//! Timestamps. Apple's GPUs take them only at the ends of a pass, so each timed dispatch has its own.
+
+use super::Shared;
+use super::encoder::Encoder;
+use super::memory::{self, Buffer};
+use super::owned::Owned;
+use crate::base::Result;
+use crate::driver::backend::{Block, MemoryClass, native};
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+use wgpu_hal as hal;
+use wgpu_types::{self as wgt, BufferUses};
+
+const TICKS_SIZE: wgt::BufferSize = wgt::BufferSize::new(size_of::<u64>() as u64).unwrap();
+
+/// A start and an end for each dispatch of one command buffer.
+pub struct Timestamps {
+    queries: Owned<dyn hal::DynQuerySet>,
+    count: u32,
+    results: Block,
+    nanoseconds_per_tick: f64,
+}
+
+impl Timestamps {
+    pub fn new(shared: &Arc<Shared>, dispatches: usize) -> Result<Self> {
+        let count = 2 * dispatches as u32;
+        let results =
+            memory::block(shared, count as usize * size_of::<u64>(), MemoryClass::Host, BufferUses::MAP_READ)?;
+        let descriptor = wgt::QuerySetDescriptor { label: None, ty: wgt::QueryType::Timestamp, count };
+        // SAFETY: the device has timestamps, and a piece of a list has fewer dispatches than a set can hold.
+        let (queries, period) =
+            unsafe { (shared.device.create_query_set(&descriptor)?, shared.queue.get_timestamp_period()) };
+        Ok(Self { queries: shared.own(queries), count, results, nanoseconds_per_tick: period.into() })
+    }
+
+    pub fn around(&self, dispatch: u32) -> hal::PassTimestampWrites<'_, dyn hal::DynQuerySet> {
+        hal::PassTimestampWrites {
+            query_set: &*self.queries,
+            beginning_of_pass_write_index: Some(2 * dispatch),
+            end_of_pass_write_index: Some(2 * dispatch + 1),
+        }
+    }
+
+    pub fn reset(&self, encoder: &mut Encoder) {
+        // SAFETY: it is recording, outside any pass.
+        unsafe { encoder.raw.reset_queries(&*self.queries, 0..self.count) }
+    }
+
+    /// Copies them to where the host can read them. Every one has been written.
+    pub fn resolve(&self, encoder: &mut Encoder) {
+        let results = native::<Arc<Buffer>>(&self.results.native);
+        encoder.use_buffers([(&**results, BufferUses::COPY_DST)]);
+        encoder.show_later(results);
+        // SAFETY: it is recording, outside any pass, and the buffer has room for them all.
+        unsafe { encoder.raw.copy_query_results(&*self.queries, 0..self.count, &*results.raw, 0, TICKS_SIZE) }
+    }
+
+    /// Call it once the command buffer has finished.
+    pub fn read(&self) -> Result<Vec<Range<Duration>>> {
+        let bytes: &[u8] = slice!(self.results.mapped, self.count as usize * size_of::<u64>());
+        let time = |ticks| Duration::from_nanos((u64::from_ne_bytes(ticks) as f64 * self.nanoseconds_per_tick) as u64);
+        Ok(bytes.as_chunks().0.as_chunks().0.iter().map(|&[start, end]| time(start)..time(end)).collect())
+    }
+}
