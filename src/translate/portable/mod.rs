@@ -1,1 +1,44 @@
-//! Kernels in naga's form, and as WGSL.
+//! Any kernel as naga's IR, and from there as WGSL or in a `webgpu-wgsl-fb`.
+//!
+//! naga reads SPIR-V as its own back end writes it, and misreads much of what other compilers write.
+//! So `passes` first reduces a kernel to the forms that naga is known to get right, and refuses the
+//! rest by name. `polish` then mends what SPIR-V has no way to say to naga.
+
+mod pack;
+mod spirv;
+mod wgsl;
+
+pub use pack::pack;
+pub use spirv::to_spirv;
+pub use wgsl::to_wgsl;
+
+use crate::Options;
+use crate::base::{Context, Result, threads};
+use crate::program::{self, Module, Program, SpecValues};
+
+/// One compute entry point, specialised and validated.
+///
+/// Its resources have their original sets and bindings. Push constants are an immediate block with
+/// the original byte offsets. A storage buffer may have become an array of 32-bit words, so the
+/// range that is bound must be rounded up to a multiple of 4 bytes.
+#[derive(Debug)]
+pub struct NagaKernel {
+    /// The code.
+    pub module: naga::Module,
+    /// What validation found out.
+    pub info: naga::valid::ModuleInfo,
+}
+
+/// A kernel of any format as naga's IR. What would not mean the same there is `UNIMPLEMENTED`.
+pub fn naga_kernel(program: &Program, entry: usize, values: &SpecValues, _: &Options) -> Result<NagaKernel> {
+    let kernel = program.entry_point(entry)?;
+    let (module, info) = threads::on_large_stack(|| match &program.modules[kernel.module] {
+        Module::Wgsl(module) => program::wgsl::isolate(module, kernel, values),
+        Module::Spirv(_) => from_spirv(program, entry, values).context(|| format!("in entry point `{}`", kernel.name)),
+    })?;
+    Ok(NagaKernel { module, info })
+}
+
+fn from_spirv(_: &Program, _: usize, _: &SpecValues) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+    fail!(Unimplemented, "SPIR-V cannot be translated")
+}

@@ -1,0 +1,118 @@
+//! A kernel as WGSL that any WebGPU implementation reads.
+
+use super::{NagaKernel, naga_kernel};
+use crate::Options;
+use crate::base::{Context, Result, threads};
+use crate::cache::{self, Kind};
+use crate::program::wgsl::{explain, validate};
+use crate::program::{Module, Program, Slot, SpecValues};
+use naga::back::wgsl::{WriterFlags, write_string};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
+
+/// Where IREE's WebGPU driver binds a dispatch's constants.
+pub(super) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
+
+/// SPIR-V has no uniformity rule for subgroup operations, so its kernels need not meet WGSL's.
+const SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+
+/// One entry point as standard WGSL, with specialisation constants at their defaults.
+///
+/// Push constants become a uniform buffer at group 3, binding 0, with the same byte offsets.
+pub fn to_wgsl(program: &Program, entry: usize, options: &Options) -> Result<String> {
+    named(program, entry, &program.entry_point(entry)?.symbol, options)
+}
+
+/// As [`to_wgsl`], with a new name for the entry point. One that WGSL reserves is changed slightly.
+pub(super) fn named(program: &Program, entry: usize, name: &str, options: &Options) -> Result<String> {
+    let kernel = program.entry_point(entry)?;
+    let code = match &program.modules[kernel.module] {
+        Module::Spirv(words) => bytemuck::cast_slice(words),
+        Module::Wgsl(module) => module.source.as_bytes(),
+    };
+    let translate = || {
+        threads::on_large_stack(|| {
+            let NagaKernel { module, .. } = naga_kernel(program, entry, &SpecValues::new(), options)?;
+            write(module, name).context(|| format!("in entry point `{}`", kernel.name))
+        })
+    };
+    // Hashing a shared module once for each of its kernels would cost more than it saves.
+    if program.entry_points.len() > 64 * program.modules.len() {
+        return translate();
+    }
+    cache::remember(options, Kind::Translation, &[b"wgsl", code, kernel.symbol.as_bytes(), name.as_bytes()], translate)
+}
+
+fn write(mut module: naga::Module, name: &str) -> Result<String> {
+    refuse_missing_scalars(&module)?;
+    move_constants(&mut module)?;
+    for (_, variable) in module.global_variables.iter_mut() {
+        // WGSL has no syntax for these, and promises coherence only through barriers and atomics.
+        ensure!(
+            variable.memory_decorations.is_empty(),
+            Unimplemented,
+            "WGSL has no coherent or volatile memory, which `{}` is",
+            variable.name.as_deref().unwrap_or_default()
+        );
+    }
+    module.entry_points[0].name = name.into();
+    let standard = Capabilities::SHADER_FLOAT16 | Capabilities::CUBE_ARRAY_TEXTURES;
+    let check = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let plain = check(standard).is_ok();
+    if !plain {
+        check(standard | Capabilities::SUBGROUP)
+            .map_err(|cause| error!(Unimplemented, "standard WGSL cannot express this: {}", explain(&cause)))?;
+    }
+    let info = validate(&module).map_err(|cause| error!(Internal, "{}", explain(&cause)))?;
+    let text = write_string(&module, &info, WriterFlags::empty())
+        .map_err(|cause| error!(Unimplemented, "WGSL cannot express this: {}", explain(&cause)))?;
+    let mut text = restore_name(text, name).replace("subgroupBallot()", "subgroupBallot(true)");
+    if !plain {
+        let enables = text.lines().take_while(|line| line.starts_with("enable ")).map(|line| line.len() + 1).sum();
+        text.insert_str(enables, SUBGROUPS);
+    }
+    Ok(text)
+}
+
+fn refuse_missing_scalars(module: &naga::Module) -> Result<()> {
+    let functions = module.functions.iter().map(|(_, function)| function).chain([&module.entry_points[0].function]);
+    let in_code = functions.flat_map(|function| function.expressions.iter()).filter_map(|(_, it)| match *it {
+        naga::Expression::Literal(literal) => Some(literal.scalar()),
+        naga::Expression::As { target, .. } => Some(target),
+        _ => None,
+    });
+    let declared = module.types.iter().filter_map(|(_, ty)| match ty.inner {
+        TypeInner::Atomic(scalar) => Some(scalar),
+        ref other => other.scalar(),
+    });
+    for scalar in declared.chain(in_code) {
+        match (scalar.kind, scalar.width) {
+            (ScalarKind::Bool, _) | (ScalarKind::Float, 2) | (_, 4) => {}
+            (ScalarKind::Float, _) => fail!(Unimplemented, "WGSL has no 64-bit floats"),
+            (_, bytes) => fail!(Unimplemented, "WGSL has no {}-bit integers", 8 * bytes),
+        }
+    }
+    Ok(())
+}
+
+fn move_constants(module: &mut naga::Module) -> Result<()> {
+    let place = Some(ResourceBinding { group: CONSTANTS.set, binding: CONSTANTS.binding });
+    let taken = module.global_variables.iter().any(|(_, variable)| variable.binding == place);
+    for (_, variable) in module.global_variables.iter_mut().filter(|(_, it)| it.space == AddressSpace::Immediate) {
+        ensure!(!taken, Unimplemented, "in WGSL push constants go to {CONSTANTS}, which this kernel uses already");
+        (variable.space, variable.binding) = (AddressSpace::Uniform, place);
+    }
+    Ok(())
+}
+
+/// naga ends every name that ends in a digit with `_`, as it keeps such names for itself.
+fn restore_name(mut text: String, name: &str) -> String {
+    let mut identifiers = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+    if name.ends_with(|last: char| last.is_ascii_digit())
+        && !identifiers.any(|identifier| identifier == name)
+        && let Some(start) = text.rfind(&format!("\nfn {name}_("))
+    {
+        text.remove(start + "\nfn ".len() + name.len());
+    }
+    text
+}
