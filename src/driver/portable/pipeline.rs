@@ -9,6 +9,7 @@ use crate::driver::image::texture_format;
 use crate::program::{
     Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl,
 };
+use crate::translate::portable::{NagaKernel, naga_kernel};
 use crate::translate::push_constants;
 use naga::valid::{ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
@@ -29,10 +30,7 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     let (shared, entry) = (&portable.shared, &request.program.entry_points[request.entry]);
     let limit = portable.properties.max_push_constant_size;
     entry.bindings.iter().try_for_each(check_kind)?;
-    let Module::Wgsl(source) = &request.program.modules[entry.module] else {
-        fail!(Unimplemented, "the portable back end takes only WGSL")
-    };
-    let (mut module, _) = wgsl::isolate(source, entry, request.values)?;
+    let NagaKernel { mut module, .. } = naga_kernel(request.program, request.entry, request.values, &portable.options)?;
 
     let (mut constants, mut bindings) = (entry.constants, entry.bindings.iter().collect::<Vec<_>>());
     if let Some(index) = bindings.iter().position(|binding| constants == Constants::Uniform(binding.slot))
