@@ -4,7 +4,10 @@
 //! So `passes` first reduces a kernel to the forms that naga is known to get right, and refuses the
 //! rest by name. `polish` then mends what SPIR-V has no way to say to naga.
 
+mod editor;
 mod pack;
+mod passes;
+mod polish;
 mod spirv;
 mod wgsl;
 
@@ -39,6 +42,20 @@ pub fn naga_kernel(program: &Program, entry: usize, values: &SpecValues, _: &Opt
     Ok(NagaKernel { module, info })
 }
 
-fn from_spirv(_: &Program, _: usize, _: &SpecValues) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
-    fail!(Unimplemented, "SPIR-V cannot be translated")
+fn from_spirv(program: &Program, entry: usize, values: &SpecValues) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+    let kernel = program.entry_point(entry)?;
+    let (workgroup_size, _) = program.specialized_shape(entry, values)?;
+    let mut editor = editor::Editor::read(program.spirv(kernel.module)?, &kernel.symbol)?;
+    passes::run(&mut editor, kernel, values)?;
+    let words = editor.write(&kernel.symbol, workgroup_size);
+
+    let refused = |cause: &dyn std::error::Error| {
+        error!(Unimplemented, "naga cannot translate this kernel: {}", program::wgsl::explain(cause))
+    };
+    let reader = naga::front::spv::Frontend::new(words.into_iter(), &naga::front::spv::Options::default());
+    let mut module = reader.parse().map_err(|cause| refused(&cause))?;
+    program::wgsl::validate(&module).map_err(|cause| refused(&cause))?;
+    polish::run(&mut module);
+    let info = program::wgsl::validate(&module).map_err(|cause| refused(&cause))?;
+    Ok((module, info))
 }

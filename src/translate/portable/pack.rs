@@ -34,7 +34,8 @@ pub fn pack(programs: &[impl Borrow<Program>], options: &Options) -> Result<Vec<
     })?;
     let bytes = container(&modules);
 
-    let packed = Program::load(&bytes, Some(Format::IreeWgsl), options).context(|| "in the packed executable".into())?;
+    let packed =
+        Program::load(&bytes, Some(Format::IreeWgsl), options).context(|| "in the packed executable".into())?;
     for ((program, entry), after) in kernels.into_iter().zip(&packed.entry_points) {
         let before = &program.entry_points[entry];
         ensure!(

@@ -1,0 +1,108 @@
+//! Images: their access, signed texels, and the operands that naga would skip or misread.
+
+use super::allowed::refuse;
+use super::buffers::slot_of;
+use crate::base::Result;
+use crate::program::EntryPoint;
+use crate::translate::portable::editor::{Editor, Fields, Kind, Step};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{Decoration, Dim, GlslStd450Op as Glsl, ImageOperands, Op, StorageClass, Word};
+
+// The operands of `OpTypeImage`.
+const DIMENSION: usize = 1;
+const DEPTH: usize = 2;
+const ARRAYED: usize = 3;
+const MULTISAMPLED: usize = 4;
+const SAMPLED: usize = 5;
+const FORMAT: usize = 6;
+
+pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
+    let variables = m.globals.iter().filter(|global| global.op() == Op::Variable).map(Fields::id);
+    for variable in variables.filter(|&id| m.class_of(id) == Some(StorageClass::UniformConstant)).collect::<Vec<_>>() {
+        declare(m, variable, entry)?;
+    }
+    m.rewrite(|m, instruction| {
+        let (op, mut image) = (instruction.op(), m.type_of(instruction.word(0)));
+        match op {
+            Op::ImageQuerySize | Op::ImageQuerySizeLod if m.operand_of(image, ARRAYED) == 1 => {
+                return refuse("the size of an image array");
+            }
+            Op::ImageSampleExplicitLod => image = m.operand_of(image, 0),
+            Op::ImageFetch | Op::ImageRead | Op::ImageWrite => {}
+            _ => return Ok(Step::Keep),
+        }
+        instruction.operands[1] = Operand::IdRef(coordinates(m, image, instruction.word(1)));
+        keep_only_level(m, instruction)?;
+        let texel = m.shape(m.operand_of(image, 0)).lanes(4);
+        if op == Op::ImageWrite {
+            let value = instruction.word(2);
+            let value = m.convert(Op::Bitcast, value, texel.lanes(m.shape_of(value).lanes));
+            instruction.operands[2] = Operand::IdRef(value);
+            return Ok(Step::Keep);
+        }
+        let (wanted, value) = (m.shape(instruction.ty()), m.emit_as(instruction, texel));
+        let value = m.convert(Op::Bitcast, value, wanted.lanes(4));
+        let lanes = m.split(value);
+        Ok(Step::Value(m.join(&lanes[..wanted.lanes as usize])))
+    })
+}
+
+fn declare(m: &mut Editor, variable: Word, entry: &EntryPoint) -> Result<()> {
+    let ty = m.pointee(variable);
+    let operand = |index| m.operand_of(ty, index);
+    match m.op_of(ty) {
+        Op::TypeSampler => return Ok(()),
+        Op::TypeSampledImage => return refuse("an image and its sampler in one binding, which wgpu lacks,"),
+        Op::TypeImage if operand(DIMENSION) == Dim::DimBuffer as u32 => {
+            return refuse("a texel buffer, which wgpu lacks,");
+        }
+        Op::TypeImage if operand(SAMPLED) == 2 && operand(FORMAT) == 0 => {
+            return refuse(
+                "a storage image without a format (shaderStorageImageWriteWithoutFormat), which wgpu lacks,",
+            );
+        }
+        Op::TypeImage
+            if operand(DIMENSION) <= Dim::Dim3D as u32 && operand(DEPTH) != 1 && operand(MULTISAMPLED) == 0 => {}
+        _ => return refuse("a cube, depth or multisampled image, or an array of descriptors,"),
+    }
+    let slot = slot_of(m, variable);
+    let index = entry.bindings.binary_search_by_key(&slot, |binding| Some(binding.slot));
+    let (reads, writes) = index.map_or((true, false), |at| (entry.bindings[at].reads, entry.bindings[at].writes));
+    if !(reads && writes) {
+        let kind = if writes { Decoration::NonReadable } else { Decoration::NonWritable };
+        m.decorations.insert((variable, None, kind), 0);
+    }
+    Ok(())
+}
+
+fn coordinates(m: &mut Editor, image: Word, given: Word) -> Word {
+    let axes = m.operand_of(image, DIMENSION) as usize + 1;
+    let shape = m.shape_of(given).bits(32);
+    let given = m.convert(if shape.kind == Kind::Float { Op::FConvert } else { Op::UConvert }, given, shape);
+    let lanes = m.split(given);
+    // naga needs the type of the axes alone to be declared, even where a layer follows them.
+    let position = m.join(&lanes[..axes]);
+    if m.operand_of(image, ARRAYED) == 0 {
+        return position;
+    }
+    // Vulkan rounds a layer, and naga truncates it.
+    let layer = lanes[axes];
+    let layer = if shape.kind == Kind::Float { m.math(Glsl::RoundEven, shape.lanes(1), &[layer]) } else { layer };
+    m.op(Op::CompositeConstruct, shape.lanes(axes as u32 + 1), &[position, layer])
+}
+
+fn keep_only_level(m: &mut Editor, instruction: &mut Instruction) -> Result<()> {
+    let at = if instruction.op() == Op::ImageWrite { 3 } else { 2 };
+    let given = ImageOperands::from_bits_retain(instruction.word(at));
+    let implied = ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND | ImageOperands::NONTEMPORAL;
+    let other = given - implied - ImageOperands::LOD;
+    if !other.is_empty() {
+        return refuse(&format!("an image operation with {other:?}"));
+    }
+    let level = if given.contains(ImageOperands::LOD) { instruction.word(at + 1) } else { m.word(0) };
+    instruction.operands.truncate(at);
+    if matches!(instruction.op(), Op::ImageFetch | Op::ImageSampleExplicitLod) {
+        instruction.operands.extend([ImageOperands::LOD.into(), Operand::IdRef(level)]);
+    }
+    Ok(())
+}

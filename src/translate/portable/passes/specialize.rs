@@ -1,0 +1,132 @@
+//! Specialisation constants, and operations on them, become plain constants.
+
+use crate::base::Result;
+use crate::program::SpecValues;
+use crate::translate::portable::editor::{Editor, Fields, Shape, ids, literal, substitute};
+use naga::FastHashMap;
+use rspirv::dr::Instruction;
+use rspirv::spirv::{Decoration, Op, Word};
+
+pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
+    let mut values = FastHashMap::default();
+    for mut global in m.take_globals() {
+        substitute(&mut global, &values);
+        let (op, ty) = (global.op(), global.ty());
+        let value = match op {
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                let default = global.operands.first().map_or((op == Op::SpecConstantTrue).into(), literal);
+                let chosen = m.decoration(global.id(), None, Decoration::SpecId).and_then(|id| given.get(&id));
+                m.constant(m.shape(ty), chosen.copied().unwrap_or(default))
+            }
+            Op::SpecConstantComposite => m.intern(Op::ConstantComposite, Some(ty), global.operands.clone()),
+            Op::Undef => m.null(ty),
+            Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull | Op::ConstantComposite => 0,
+            _ if op == Op::Variable || ty == 0 => 0,
+            _ => fold(m, &global)
+                .ok_or_else(|| error!(Unimplemented, "the constant operation Op{op:?} cannot be translated"))?,
+        };
+        match value {
+            0 => m.declare(global),
+            _ => drop(values.insert(global.id(), value)),
+        }
+    }
+    m.code.iter_mut().for_each(|instruction| substitute(instruction, &values));
+    Ok(())
+}
+
+/// A composite constant's parts, or a scalar itself.
+fn parts(m: &mut Editor, constant: Word) -> Option<Vec<Word>> {
+    let ty = m.type_of(constant);
+    match (m.op_of(constant), m.part_count(ty)) {
+        (Op::ConstantComposite, _) => Some(m.global(constant)?.words_from(0)),
+        (_, 0) => Some(vec![constant]),
+        (Op::ConstantNull, count @ ..0xFFF0) => Some((0..count).map(|at| m.null(m.part_type(ty, at))).collect()),
+        _ => None,
+    }
+}
+
+fn fold(m: &mut Editor, operation: &Instruction) -> Option<Word> {
+    let (op, shape, operands) = (operation.op(), m.shape(operation.ty()), operation.words_from(0));
+    let lanes: Vec<Word> = match (op, &operands[..]) {
+        (Op::CompositeExtract, [composite, path @ ..]) => {
+            return path.iter().try_fold(*composite, |whole, &at| parts(m, whole)?.get(at as usize).copied());
+        }
+        (Op::CompositeInsert, [part, composite, path @ ..]) => return insert(m, *part, *composite, path),
+        (Op::Select, &[condition, yes, no]) if m.shape_of(condition).lanes == 1 => {
+            return Some(if m.number(condition)? != 0 { yes } else { no });
+        }
+        (Op::Select, &[conditions, yes, no]) => {
+            let choices = parts(m, conditions)?.into_iter().zip(parts(m, yes)?.into_iter().zip(parts(m, no)?));
+            choices.map(|(condition, (yes, no))| if m.number(condition) == Some(0) { no } else { yes }).collect()
+        }
+        (Op::VectorShuffle, [first, second, picks @ ..]) => {
+            let both = [parts(m, *first)?, parts(m, *second)?].concat();
+            picks.iter().map(|&pick| both.get(pick as usize).or(both.first()).copied()).collect::<Option<_>>()?
+        }
+        (_, &[left] | &[left, _]) => {
+            let pairs = parts(m, left)?.into_iter().zip(parts(m, *operands.last()?)?);
+            let lane = |(a, b)| {
+                let bits = arithmetic(op, m.number(a)?, m.number(b)?, m.shape_of(a))?;
+                Some(m.constant(shape.lanes(1), bits))
+            };
+            pairs.map(lane).collect::<Option<_>>()?
+        }
+        _ => return None,
+    };
+    Some(if let [scalar] = lanes[..] {
+        scalar
+    } else {
+        m.intern(Op::ConstantComposite, operation.result_type, ids(&lanes))
+    })
+}
+
+fn insert(m: &mut Editor, part: Word, whole: Word, path: &[u32]) -> Option<Word> {
+    let Some((&at, rest)) = path.split_first() else { return Some(part) };
+    let mut parts = parts(m, whole)?;
+    parts[at as usize] = insert(m, part, *parts.get(at as usize)?, rest)?;
+    Some(m.intern(Op::ConstantComposite, Some(m.type_of(whole)), ids(&parts)))
+}
+
+/// What SPIR-V leaves undefined is 0: the kernel may well never use it.
+fn arithmetic(op: Op, a: u64, b: u64, shape: Shape) -> Option<u64> {
+    use Op::*;
+    let signed = matches!(
+        op,
+        SConvert
+            | SDiv
+            | SRem
+            | SMod
+            | ShiftRightArithmetic
+            | SLessThan
+            | SLessThanEqual
+            | SGreaterThan
+            | SGreaterThanEqual
+    );
+    let widen = |bits: u64| i128::from(bits) - if signed && bits > shape.mask() / 2 { 1 << shape.bits } else { 0 };
+    let (shift, a, b) = (b.min(64), widen(a), widen(b));
+    Some(match op {
+        UConvert | SConvert => a,
+        SNegate => -a,
+        Not => !a,
+        IAdd => a + b,
+        ISub => a - b,
+        IMul => a.wrapping_mul(b),
+        UDiv | SDiv | UMod | SRem | SMod if b == 0 => 0,
+        UDiv | SDiv => a / b,
+        UMod | SRem => a % b,
+        SMod => (a % b + b) % b,
+        ShiftLeftLogical => a << shift,
+        ShiftRightLogical | ShiftRightArithmetic => a >> shift,
+        BitwiseOr | LogicalOr => a | b,
+        BitwiseAnd | LogicalAnd => a & b,
+        BitwiseXor | LogicalNotEqual => a ^ b,
+        LogicalNot => a ^ 1,
+        IEqual | LogicalEqual => (a == b).into(),
+        INotEqual => (a != b).into(),
+        ULessThan | SLessThan => (a < b).into(),
+        ULessThanEqual | SLessThanEqual => (a <= b).into(),
+        UGreaterThan | SGreaterThan => (a > b).into(),
+        UGreaterThanEqual | SGreaterThanEqual => (a >= b).into(),
+        _ => return None,
+    } as u64)
+}
