@@ -12,8 +12,6 @@ use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
 use crate::program::{self, Format, Program};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,10 +44,14 @@ fn format_named(format: *const c_char) -> Result<Option<Format>> {
     optional_text(format, "format")?.map(known).transpose()
 }
 
-/// A path need not be UTF-8.
+/// On Unix a path need not be UTF-8.
 pub fn path_named<'a>(path: *const c_char) -> Result<&'a Path> {
     let path = c_string(path).ok_or_else(|| crate::base::guard::null("path"))?;
-    Ok(Path::new(OsStr::from_bytes(path.to_bytes())))
+    #[cfg(unix)]
+    let path: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(path.to_bytes());
+    #[cfg(not(unix))]
+    let path = path.to_str().map_err(|_| error!(InvalidArgument, "the path is not UTF-8"))?;
+    Ok(Path::new(path))
 }
 
 /// Reads a program from bytes, which it does not keep. `executable` picks one of a .vmfb's by name,
