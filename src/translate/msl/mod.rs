@@ -145,7 +145,7 @@ fn dump(translation: Translation, options: &Options) -> Result<Translation> {
     if let Some(folder) = &options.dump_dir {
         // naga leaves only ASCII letters, digits and underscores in a name.
         let hash = blake3::hash(translation.source.as_bytes()).to_hex();
-        let path = folder.join(format!("{:.64}-{:.16}.metal", translation.entry_point, hash.as_str()));
+        let path = folder.join(format!("{:.100}.{:.8}.metal", translation.entry_point, hash.as_str()));
         let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, &translation.source));
         written.map_err(crate::Error::from).context(|| format!("writing the dump {}", path.display()))?;
     }

@@ -1,0 +1,41 @@
+// What runtime.cc, the generated callers and cpu.py share.
+#pragma once
+
+namespace standin {
+
+constexpr unsigned kSimdWidth = 32;
+
+// Rows of RGBA floats.
+struct Image {
+  unsigned width, height;
+  const float* texels;
+};
+
+// One invocation's arguments.
+struct Call {
+  void* buffers[31];
+  void* shared[31];
+  unsigned shared_bytes[31];
+  Image images[8];
+  unsigned groups[3], size[3], group[3], local[3], index;
+  unsigned vertex_id, instance_id;
+  void (*output)(const char* attribute, const void* bytes, unsigned count);
+};
+
+struct Reference {
+  void* address;
+  template <class T> operator T&() const { return *static_cast<T*>(address); }
+};
+
+struct Pointer {
+  void* address;
+  template <class T> operator T*() const { return static_cast<T*>(address); }
+};
+
+void wait_for_threadgroup();
+void wait_for_simdgroup();
+// Gives `value` to the SIMD group, and returns what the invocation in `lane` gave.
+unsigned long exchange(unsigned long value, unsigned lane);
+unsigned lane();
+
+}  // namespace standin

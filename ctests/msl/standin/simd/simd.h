@@ -1,0 +1,1 @@
+// metal_stdlib already has what the generated code takes from this header.
