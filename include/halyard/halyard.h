@@ -10,6 +10,7 @@ extern "C" {
 
 typedef struct halyard_argument_info_t halyard_argument_info_t;
 typedef struct halyard_binding_info_t halyard_binding_info_t;
+typedef struct halyard_cache_counts_t halyard_cache_counts_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
 typedef struct halyard_image_t halyard_image_t;
 typedef struct halyard_kernel_t halyard_kernel_t;
@@ -21,6 +22,8 @@ typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
 typedef struct halyard_sampler_t halyard_sampler_t;
 typedef struct halyard_specialization_info_t halyard_specialization_info_t;
+typedef struct halyard_spirv_builder_t halyard_spirv_builder_t;
+typedef struct halyard_spirv_kernel_t halyard_spirv_kernel_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
 typedef struct iree_hal_webgpu_device_options_t iree_hal_webgpu_device_options_t;
@@ -28,6 +31,23 @@ typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t
 typedef struct iree_hal_webgpu_entry_point_t iree_hal_webgpu_entry_point_t;
 typedef struct iree_hal_webgpu_set_binding_info_t iree_hal_webgpu_set_binding_info_t;
 typedef struct iree_hal_webgpu_staging_buffer_t iree_hal_webgpu_staging_buffer_t;
+
+enum halyard_spirv_builder_flag_bits_t {
+// Each kernel's entry point must be `main`, and its arguments all buffers.
+  HALYARD_SPIRV_BUILDER_WEBGPU = 1,
+};
+
+enum halyard_spirv_kernel_flag_bits_t {
+// The scalars are in a uniform buffer, bound after the others, instead of push constants.
+  HALYARD_SPIRV_KERNEL_SCALARS_IN_UNIFORM = 1,
+};
+
+typedef enum halyard_cache_kind_e {
+  HALYARD_CACHE_KIND_VERDICT = 0,
+  HALYARD_CACHE_KIND_TRANSLATION = 1,
+  HALYARD_CACHE_KIND_CLSPV = 2,
+  HALYARD_CACHE_KIND_PIPELINE = 3,
+} halyard_cache_kind_t;
 
 enum iree_hal_webgpu_device_flag_bits_t {
   IREE_HAL_WEBGPU_DEVICE_RESERVED = 0,
@@ -179,6 +199,49 @@ typedef enum halyard_supplied_kind_e {
 
 #include "halyard/detail/webgpu.h"
 
+// Replaces a kernel's code. `out_code` starts as `code`; what it is set to must last until
+// halyard_spirv_builder_add_kernel returns, and is copied.
+typedef iree_status_t (*halyard_spirv_post_processor_t)(void *user_data,
+                                                        iree_string_view_t name,
+                                                        iree_const_byte_span_t code,
+                                                        iree_const_byte_span_t *out_code);
+
+// A kernel and its function info. Start from zeros.
+struct halyard_spirv_kernel_t {
+  iree_string_view_t name;
+  iree_const_byte_span_t code;
+  // TVM's names: "handle" for each buffer, then "int32", "float32" and so on for each scalar.
+  iree_host_size_t argument_count;
+  const iree_string_view_t *argument_types;
+  // Such as "blockIdx.x" and "threadIdx.x".
+  iree_host_size_t launch_tag_count;
+  const iree_string_view_t *launch_tags;
+  // What the code was generated from. It is dumped, and not kept.
+  iree_string_view_t source;
+  // halyard_spirv_kernel_flag_bits_t.
+  uint32_t flags;
+  uint64_t reserved[4];
+};
+
+// Gives the bytes stored under `name`, in memory from `allocator`, which the library frees. For a
+// miss, leave `*out_data` empty. A failure counts as a miss.
+typedef iree_status_t (*halyard_cache_load_fn_t)(void *user_data,
+                                                 const char *name,
+                                                 iree_allocator_t allocator,
+                                                 iree_byte_span_t *out_data);
+
+// Keeps a copy of `data` under `name`, which is safe as a file name. A failure is only logged.
+typedef iree_status_t (*halyard_cache_store_fn_t)(void *user_data,
+                                                  const char *name,
+                                                  iree_const_byte_span_t data);
+
+struct halyard_cache_counts_t {
+  uint64_t hits;
+  // Entries that were missing, damaged or unreadable.
+  uint64_t misses;
+  uint64_t stores;
+};
+
 typedef uint32_t halyard_addressing_t;
 
 typedef uint32_t halyard_sampler_flags_t;
@@ -225,6 +288,12 @@ struct halyard_msl_t {
   // Whether to compile with preserveInvariance.
   bool has_invariant;
 };
+
+// Is told of one executable. Its arguments last until it returns; an error ends the listing.
+typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
+                                                      iree_string_view_t name,
+                                                      iree_string_view_t format,
+                                                      iree_const_byte_span_t bytes);
 
 // Where a value goes. A buffer whose place is among bytes is passed by its 64-bit address.
 struct halyard_place_t {
@@ -327,6 +396,12 @@ struct halyard_supplied_value_info_t {
   uint64_t reserved[4];
 };
 
+// Is told of one dispatch. `name` lasts for the call; `start_ns` counts from an arbitrary origin.
+typedef void (*halyard_dispatch_time_fn_t)(void *user_data,
+                                           iree_string_view_t name,
+                                           uint64_t start_ns,
+                                           uint64_t duration_ns);
+
 typedef uint32_t iree_hal_webgpu_device_flags_t;
 
 // Halyard stages constants in pooled memory as it needs to, so neither field has an effect.
@@ -357,11 +432,91 @@ struct iree_hal_webgpu_set_binding_info_t {
   iree_hal_webgpu_binding_mask_t set_masks[4];
 };
 
-// Is told of one executable. Its arguments last until it returns; an error ends the listing.
-typedef iree_status_t (*halyard_executable_visitor_t)(void *user_data,
-                                                      iree_string_view_t name,
-                                                      iree_string_view_t format,
-                                                      iree_const_byte_span_t bytes);
+// -------------------------------------------------------------------------------------------------
+// SPIR-V tools and the module builder, which need no GPU. A Vulkan version is encoded as by
+// VK_MAKE_API_VERSION, and a SPIR-V version as in a module's header; 0 means 1.0.
+// -------------------------------------------------------------------------------------------------
+
+// Validates a module for an environment. The status holds the validator's diagnostic.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_validate(iree_const_byte_span_t code,
+                                     uint32_t vulkan_version,
+                                     uint32_t spirv_version);
+
+// Appends a module's disassembly, indented and with friendly names.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_disassemble(iree_const_byte_span_t code, iree_string_builder_t *text);
+
+// Starts an empty module. `flags` are halyard_spirv_builder_flag_bits_t. Beside the options, it reads
+// TVM_VULKAN_DEBUG_SHADER_SAVEPATH and TVM_VULKAN_DISABLE_SHADER_VALIDATION.
+// Ownership: release the result.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_create(uint32_t vulkan_version,
+                                           uint32_t spirv_version,
+                                           uint32_t flags,
+                                           const halyard_options_t *options,
+                                           iree_allocator_t host_allocator,
+                                           halyard_spirv_builder_t **out_builder);
+
+// Frees a builder. NULL is allowed.
+// Ownership: consumes `builder`.
+// Threads: any; one at a time for each builder.
+void halyard_spirv_builder_release(halyard_spirv_builder_t *builder);
+
+// Sets what is done to each kernel that is added afterwards, or with NULL, nothing.
+// Ownership: `user_data` must last while kernels are added.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_set_post_processor(halyard_spirv_builder_t *builder,
+                                                       halyard_spirv_post_processor_t post_processor,
+                                                       void *user_data);
+
+// Dumps a kernel, validates it, post-processes it and validates the result, which is copied into
+// the module. On failure the module is unchanged.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_add_kernel(halyard_spirv_builder_t *builder,
+                                               const struct halyard_spirv_kernel_t *kernel);
+
+// How many kernels have been added.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_host_size_t halyard_spirv_builder_kernel_count(const halyard_spirv_builder_t *builder);
+
+// A kernel as post-processed, by the order that they were added in.
+// Ownership: the result's views last as long as the builder.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_kernel(const halyard_spirv_builder_t *builder,
+                                           iree_host_size_t index,
+                                           struct halyard_spirv_kernel_t *out_kernel);
+
+// The kernels' disassemblies, joined.
+// Ownership: the result lasts until the next kernel is added, or the builder is released.
+// Threads: any; one at a time for each builder.
+iree_string_view_t halyard_spirv_builder_source(const halyard_spirv_builder_t *builder);
+
+// The module as TVM saves one, which is the format `tvm`.
+// Ownership: free the result's data with `allocator`.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_save(const halyard_spirv_builder_t *builder,
+                                         iree_allocator_t allocator,
+                                         iree_byte_span_t *out_bytes);
+
+// As halyard_spirv_builder_save, to a file.
+// Ownership: borrows its arguments.
+// Threads: any; one at a time for each builder.
+iree_status_t halyard_spirv_builder_save_file(const halyard_spirv_builder_t *builder,
+                                              const char *path);
+
+// Loads a saved module. `executable_format` is empty, or names any format that holds SPIR-V.
+// Pipeline layouts may be left out, and are then inferred.
+// Ownership: release the result.
+// Threads: any; one at a time for each builder.
+iree_status_t iree_hal_spirv_executable_create(iree_hal_device_t *device,
+                                               const iree_hal_executable_params_t *executable_params,
+                                               iree_allocator_t host_allocator,
+                                               iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // The built-in fill and copy kernels. A command buffer picks between these and the device's transfer
@@ -401,6 +556,26 @@ iree_status_t iree_hal_builtin_executable_copy_buffer(const iree_hal_builtin_exe
                                                       iree_hal_buffer_t *target_buffer,
                                                       iree_device_size_t target_offset,
                                                       iree_device_size_t length);
+
+// -------------------------------------------------------------------------------------------------
+// The cache of validation verdicts, translations, clspv's output and drivers' pipelines. It is off
+// until the option `cache_dir` or these callbacks are set.
+// -------------------------------------------------------------------------------------------------
+
+// Has the host keep the cache's entries, instead of a folder. Two NULLs undo that. The library
+// checks what `load` gives it, so the host need not.
+// Ownership: `user_data` must outlive everything that is made with these options.
+// Threads: any. The callbacks run on any thread, several at once.
+iree_status_t halyard_options_set_cache_callbacks(halyard_options_t *options,
+                                                  halyard_cache_load_fn_t load,
+                                                  halyard_cache_store_fn_t store,
+                                                  void *user_data);
+
+// What this process has asked of the cache so far, for one kind of entry.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_cache_counts(halyard_cache_kind_t kind,
+                                   struct halyard_cache_counts_t *out_counts);
 
 // -------------------------------------------------------------------------------------------------
 // OpenCL C, through the clspv compiler.
@@ -891,6 +1066,13 @@ void halyard_program_retain(halyard_program_t *program);
 // Threads: any. A program never changes.
 void halyard_program_release(halyard_program_t *program);
 
+// Calls `visitor` for each executable in a .vmfb, even those that cannot be loaded.
+// Ownership: borrows its arguments.
+// Threads: any. A program never changes.
+iree_status_t halyard_vmfb_list_executables(iree_const_byte_span_t bytes,
+                                            halyard_executable_visitor_t visitor,
+                                            void *user_data);
+
 // Compiles every entry point for iree_hal_command_buffer_dispatch, with layouts that are inferred:
 // see iree_hal_webgpu_executable_lookup_entry_point. Constant i specialises the constant with id i.
 // Ownership: release the result.
@@ -969,6 +1151,32 @@ iree_status_t halyard_program_feature(const halyard_program_t *program,
                                       iree_host_size_t entry,
                                       iree_host_size_t index,
                                       iree_string_view_t *out_name);
+
+// -------------------------------------------------------------------------------------------------
+// Timestamps and traces.
+// -------------------------------------------------------------------------------------------------
+
+// Has the device timestamp each dispatch that starts from now on, which slows it a little.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_begin(iree_hal_device_t *device);
+
+// Ends timing, and calls back, in order, for each dispatch that has finished. Wait for them first.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_device_timing_end(iree_hal_device_t *device,
+                                        halyard_dispatch_time_fn_t callback,
+                                        void *user_data);
+
+// Starts a trace of all loading and execution in this process.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_begin(void);
+
+// Ends the trace, and writes it to `path` as JSON that Perfetto opens.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_trace_end(const char *path);
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave

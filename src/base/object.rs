@@ -63,6 +63,12 @@ fn tag<T: Counted>(object: *mut T) -> *mut u32 {
     object.cast::<u32>().wrapping_add(1)
 }
 
+/// Whether Halyard made the object.
+pub fn is_ours<T: Counted>(object: &T) -> bool {
+    // SAFETY: `Counted`'s layout.
+    unsafe { tag(object.as_ptr()).read() == TAG_BASE + T::KIND as u32 }
+}
+
 /// Objects that the host made carry no tag, and are taken at their word.
 pub fn check_kind<'a, T: Counted>(object: &'a T, name: &str) -> Result<&'a T> {
     // SAFETY: `Counted`'s layout.

@@ -15,6 +15,8 @@ pub struct Gpu {
     /// handle is refused.
     pub handle: usize,
     pub options: Options,
+    /// The back end's, kept here because recording reads them all the time.
+    properties: Properties,
     pub(super) builtins: Builtins,
     pub(super) pool: Arc<Pool>,
     pub backend: Box<dyn Backend>,
@@ -33,7 +35,14 @@ impl Gpu {
         })?;
         log!(Info, "opened {} through {}", backend.properties().name, backend.properties().backend);
         let handle = NEXT_HANDLE.fetch_add(2, Ordering::Relaxed);
-        let gpu = Arc::new(Self { handle, options, builtins: Builtins::default(), pool: Arc::default(), backend });
+        let gpu = Arc::new(Self {
+            handle,
+            options,
+            properties: backend.properties().clone(),
+            builtins: Builtins::default(),
+            pool: Arc::default(),
+            backend,
+        });
         OPEN.lock().insert(handle, Arc::downgrade(&gpu));
         Ok(gpu)
     }
@@ -45,7 +54,7 @@ impl Gpu {
     }
 
     pub fn properties(&self) -> &Properties {
-        self.backend.properties()
+        &self.properties
     }
 
     /// The answer to `iree_hal_device_query_i64`.
