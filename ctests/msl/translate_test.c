@@ -65,7 +65,7 @@ TEST(faults_and_what_metal_lacks_are_refused_by_name) {
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "pixel local storage",
           translate("struct P { a: u32 } var<pixel_local> p: P;" KERNEL(""), NULL));
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "f64",
-          translate(OUT KERNEL("out[0] = i32(f64(out[1]));"), NULL));
+          translate("enable wgpu_f64;" OUT KERNEL("out[0] = i32(f64(out[1]));"), NULL));
   static char deep[4096] = "const a = ";
   memset(deep + strlen(deep), '(', 4000);
   REFUSED(IREE_STATUS_RESOURCE_EXHAUSTED, "nesting", translate(deep, NULL));
