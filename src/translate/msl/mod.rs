@@ -51,11 +51,7 @@ pub fn from_program(program: &Program, entry: usize, options: &Options) -> Resul
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
     let translation = threads::on_large_stack(|| {
-        let entry = program.entry_point(entry)?;
-        let crate::program::Module::Wgsl(module) = &program.modules[entry.module] else {
-            fail!(Unimplemented, "SPIR-V cannot be translated to MSL");
-        };
-        let module = wgsl::isolate(module, entry, &SpecValues::new())?.0;
+        let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
         emit(module, &request).context(|| format!("in entry point `{name}`"))
     })?;
     dump(translation, options)
