@@ -11,7 +11,9 @@ mod disassemble;
 mod files;
 mod input;
 mod inspect;
+mod pack;
 mod run;
+mod translate;
 mod validate;
 
 use clap::{Parser, Subcommand};
@@ -45,6 +47,10 @@ enum Command {
     Disassemble(disassemble::Arguments),
     /// Compile OpenCL C to SPIR-V with clspv
     Compile(compile::Arguments),
+    /// Translate a kernel to MSL, WGSL or SPIR-V
+    Translate(translate::Arguments),
+    /// Put kernels in IREE's WebGPU container
+    Pack(pack::Arguments),
     /// Show or clear the disk cache
     Cache(cache::Arguments),
 }
@@ -64,6 +70,8 @@ fn execute(arguments: Arguments) -> Result<Outcome> {
         Command::Validate(arguments) => validate::run(&arguments, &options),
         Command::Disassemble(arguments) => disassemble::run(&arguments, &options),
         Command::Compile(arguments) => compile::run(&arguments, &options),
+        Command::Translate(arguments) => translate::run(&arguments, &options),
+        Command::Pack(arguments) => pack::run(&arguments, &options),
         Command::Cache(arguments) => cache::run(&arguments, &options),
     }
 }
