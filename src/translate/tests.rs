@@ -28,7 +28,7 @@ fn count(code: &VulkanCode, op: Op) -> usize {
 }
 
 /// The generated code must be the same kernel, and need nothing that was not announced.
-fn assert_faithful(name: &str, program: &Program, entry: usize) {
+pub fn assert_faithful(name: &str, program: &Program, entry: usize) {
     let code = translate(program, entry, |_| ());
     let (before, after) = (&program.entry_points[entry], reflect(&code));
     let moved = before.bindings.iter().zip(&code.bindings).map(|(it, new)| (0, new.unwrap(), it.kind, it.writes));
@@ -40,6 +40,12 @@ fn assert_faithful(name: &str, program: &Program, entry: usize) {
         "{name}"
     );
     assert!(after.features.is_subset(&before.features), "{name}: {:?} in {:?}", after.features, before.features);
+}
+
+#[test]
+fn a_subgroup_barrier_is_valid_for_vulkan() {
+    let source = "fn wait() { if true { subgroupBarrier(); } } @compute @workgroup_size(8) fn main() { wait(); }";
+    assert_faithful("barrier", &load(source).unwrap(), 0);
 }
 
 #[test]

@@ -36,7 +36,12 @@ fn wgsl_has_its_bindings_and_then_its_immediates() {
         @compute @workgroup_size(1) fn main() { out[p.n] = scale.x; }";
     assert_eq!(
         arguments(&only_entry(source)),
-        ["scale: vec4<f32> buffer 0.2", "out: array<f32> buffer 1.0", "n: i32 1xi32 push 0", "v: vec2<f32> 2xf32 push 8"]
+        [
+            "scale: vec4<f32> buffer 0.2",
+            "out: array<f32> buffer 1.0",
+            "n: i32 1xi32 push 0",
+            "v: vec2<f32> 2xf32 push 8"
+        ]
     );
 }
 
@@ -142,7 +147,12 @@ fn images_that_cannot_be_bound_are_refused_by_name() {
         ("uniform samplerCube", "textureSize(it, 0)", "texture_cube<f32>", "a cube image"),
         ("uniform sampler2DShadow", "textureSize(it, 0)", "texture_depth_2d", "a depth image"),
         ("uniform sampler2DMS", "textureSize(it)", "texture_multisampled_2d<f32>", "a multisampled image"),
-        ("layout(rgb10_a2) uniform image2D", "imageSize(it)", "texture_storage_2d<rgb10a2unorm, write>", "an image of format"),
+        (
+            "layout(rgb10_a2) uniform image2D",
+            "imageSize(it)",
+            "texture_storage_2d<rgb10a2unorm, write>",
+            "an image of format",
+        ),
     ] {
         let wanted = format!("`it` at set 0, binding 1 is {what}");
         let source = format!("layout(binding = 1) {glsl_type} it; shared ivec2 s; void main() {{ s = {size}; }}");

@@ -12,7 +12,8 @@ fn every_module_takes_the_arguments_of_its_case_and_is_stripped() {
     let all = case_files("clspv", "case.json");
     assert!(all.len() >= 19);
     for (name, folder, case) in all {
-        let program = load(std::fs::read(folder.join("kernel.spv")).unwrap()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let program =
+            load(std::fs::read(folder.join("kernel.spv")).unwrap()).unwrap_or_else(|error| panic!("{name}: {error}"));
         let entry = &program.entry_points[program.find(case["entry"].as_str().unwrap()).unwrap()];
         assert_takes(&name, entry, &case);
         let names = case["args"].as_array().unwrap().iter().map(|argument| argument["name"].as_str().unwrap());
@@ -41,7 +42,10 @@ fn print_formats_are_kept_by_id() {
     let entry = real("printf");
     assert_eq!(supplied(&entry)[0], "PrintBuffer(4096) 1.0");
     let formats = &entry.print_formats;
-    assert_eq!((&*formats[&0].text, &formats[&0].argument_sizes[..], &*formats[&1].text), ("%s %u = %.2f\n", &[4; 3][..], "item"));
+    assert_eq!(
+        (&*formats[&0].text, &formats[&0].argument_sizes[..], &*formats[&1].text),
+        ("%s %u = %.2f\n", &[4; 3][..], "item")
+    );
 }
 
 /// A kernel `k` that uses a variable of each of `types`, at bindings from 0. `push` is 128 bytes of
@@ -61,7 +65,8 @@ fn module(types: &[&str], count: u32, lines: &[&str]) -> Vec<u8> {
         if ty != "push" {
             notes += &format!("OpDecorate %v{binding} DescriptorSet 0\nOpDecorate %v{binding} Binding {binding}\n");
         }
-        variables += &format!("%p{binding} = OpTypePointer {class} %{held}\n%v{binding} = OpVariable %p{binding} {class}\n");
+        variables +=
+            &format!("%p{binding} = OpTypePointer {class} %{held}\n%v{binding} = OpVariable %p{binding} {class}\n");
         body += &format!("%l{binding} = OpLoad %{held} %v{binding}\n");
     }
     for (index, line) in lines.iter().enumerate() {
@@ -77,7 +82,8 @@ fn module(types: &[&str], count: u32, lines: &[&str]) -> Vec<u8> {
         }
         reflection += "\n";
     }
-    let each = |count, line: &str| (0..count).map(|n: u32| line.replace('#', &n.to_string()) + "\n").collect::<String>();
+    let each =
+        |count, line: &str| (0..count).map(|n: u32| line.replace('#', &n.to_string()) + "\n").collect::<String>();
     let (ids, specs) = (each(10, "OpDecorate %spec# SpecId #"), each(10, "%spec# = OpSpecConstant %uint 1"));
     let numbers = each(256, "%n# = OpConstant %uint #");
     // Under another name the assembler takes any number and any operands.
@@ -100,7 +106,8 @@ fn module(types: &[&str], count: u32, lines: &[&str]) -> Vec<u8> {
 
 #[test]
 fn every_kind_of_argument_has_its_place() {
-    let types = ["storage", "uniform", "storage", "uniform", "sampled", "image", "sampler", "written", "texels", "push"];
+    let types =
+        ["storage", "uniform", "storage", "uniform", "sampled", "image", "sampler", "written", "texels", "push"];
     let lines = [
         r#"2 "v" "short3" 0 0 0"#,
         "3 k 0 0 0",
@@ -157,7 +164,8 @@ fn every_kind_of_argument_has_its_place() {
 
 #[test]
 fn every_number_of_a_launch_has_its_place() {
-    let lines = ["12 0 1 2", "13 3 4 5", "14 6", "25 7", "15 0 12", "16 16 12", "17 32 12", "18 48 12", "19 64 12", "20 80 12"];
+    let lines =
+        ["12 0 1 2", "13 3 4 5", "14 6", "25 7", "15 0 12", "16 16 12", "17 32 12", "18 48 12", "19 64 12", "20 80 12"];
     let found = supplied(&only_entry(module(&["push"], 0, &lines)));
     assert_eq!(found.len(), 26);
     assert_eq!(
@@ -185,7 +193,8 @@ fn a_modules_buffers_and_samplers_go_to_the_kernels_that_use_them() {
         r#"21 5 5 "00""#,
         "23 5 6 16",
     ];
-    let found = supplied(&only_entry(module(&["storage", "uniform", "storage", "sampler", "storage", "push"], 0, &lines)));
+    let found =
+        supplied(&only_entry(module(&["storage", "uniform", "storage", "sampler", "storage", "push"], 0, &lines)));
     assert_eq!(
         found[..6],
         [
@@ -207,14 +216,24 @@ fn damage_and_contradictions_name_the_instruction() {
         (&["storage"], &[r#"3 k 0 "0" 0"#], "ArgumentStorageBuffer", "is not a 32-bit integer constant"),
         (&["storage"], &["3 0 0 0 0"], "ArgumentStorageBuffer", "is not a Kernel"),
         (&["storage"], &["3 k 0 0 0 k"], "ArgumentStorageBuffer", "is not an ArgumentInfo"),
-        (&["storage"], &["4 k 0 0 0"], "ArgumentUniform", "a uniform buffer at set 0, binding 0, where the code has a storage"),
+        (
+            &["storage"],
+            &["4 k 0 0 0"],
+            "ArgumentUniform",
+            "a uniform buffer at set 0, binding 0, where the code has a storage",
+        ),
         (&["storage"], &["3 k 0 0 1"], "Kernel", "uses set 0, binding 0, which no instruction describes"),
         (&["storage"], &["3 k 2 0 0"], "ArgumentStorageBuffer", "ordinal is 2, and the kernel has 2"),
         (&["storage"], &["3 k 0 0 0", "3 k 0 0 1"], "ArgumentStorageBuffer", "argument 0 is already described"),
         (&["storage"], &["3 k 0 0 0", "39 0 0 64"], "PrintfBufferStorageBuffer", "has set 0, binding 0 too"),
         (&["storage"], &[r#"21 0 0 "0g""#], "ConstantDataStorageBuffer", "not hexadecimal"),
         (&["storage"], &[r#"21 0 0 "00""#], "ConstantDataStorageBuffer", "1 bytes of data, and the code has 128"),
-        (&["uniform"], &["6 k 0 0 0 128 4"], "ArgumentPodUniform", "128 to 132 are outside the 128 bytes of the buffer"),
+        (
+            &["uniform"],
+            &["6 k 0 0 0 128 4"],
+            "ArgumentPodUniform",
+            "128 to 132 are outside the 128 bytes of the buffer",
+        ),
         (&["push"], &["7 k 0 120 12"], "ArgumentPodPushConstant", "outside the 128 bytes of the push constants"),
         (&["push"], &["7 k 0 8 4", "15 0 12"], "PushConstantGlobalOffset", "overlap those of ArgumentPodPushConstant"),
         (&["push"], &["17 0 8"], "PushConstantGlobalSize", "its size is 8, and must be 12"),

@@ -21,10 +21,6 @@ pub fn cases() -> Vec<(String, Value, Vec<u8>)> {
     found
 }
 
-fn read(path: &str) -> Vec<u8> {
-    std::fs::read(corpus(path)).unwrap()
-}
-
 #[test]
 fn reflection_agrees_with_every_case_file() {
     for (name, case, bytes) in cases() {

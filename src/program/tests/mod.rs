@@ -1,12 +1,17 @@
 //! Tests of loading, and the helpers that the tests of translation share.
 
+mod arguments;
+mod clspv;
 mod containers;
 mod corpus;
 mod spirv;
+mod tvm;
+mod vmfb;
 mod wgsl;
 
-use super::{EntryPoint, Program};
+use super::{ArgumentKind, EntryPoint, Place, Program, Scalar, ScalarKind, Slot};
 use crate::{Code, Options, Result};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,6 +20,77 @@ pub use corpus::cases;
 
 pub fn corpus(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("ctests/corpus").join(path)
+}
+
+fn read(path: &str) -> Vec<u8> {
+    std::fs::read(corpus(path)).unwrap()
+}
+
+/// The name, folder and contents of each of a producer's case files of this name.
+fn case_files(producer: &str, file: &str) -> Vec<(String, PathBuf, Value)> {
+    let case = |entry: std::fs::DirEntry| {
+        let case = serde_json::from_slice(&std::fs::read(entry.path().join(file)).ok()?).unwrap();
+        Some((entry.file_name().into_string().unwrap(), entry.path(), case))
+    };
+    std::fs::read_dir(corpus(producer)).unwrap().filter_map(|entry| case(entry.unwrap())).collect()
+}
+
+/// Each of a case's `args` must be of the kind and size that the kernel takes there.
+fn assert_takes(name: &str, entry: &EntryPoint, case: &Value) {
+    let given = case["args"].as_array().unwrap();
+    assert_eq!(entry.arguments.len(), given.len(), "{name}");
+    for (argument, given) in entry.arguments.iter().zip(given) {
+        let has = |key| given.get(key).is_some();
+        let fits = match argument.kind {
+            ArgumentKind::Value { size, .. } if has("bytes") => {
+                given["bytes"].as_str().unwrap().len() == 2 * size as usize
+            }
+            ArgumentKind::Value { size, elements } => {
+                let (ty, count) = (
+                    given["scalar"]["type"].as_str().unwrap(),
+                    given["scalar"]["value"].as_array().map_or(1, Vec::len),
+                );
+                let is_same_kind =
+                    elements.is_none_or(|(scalar, _)| (scalar.kind == ScalarKind::Float) == ty.starts_with('f'));
+                is_same_kind && ty[1..].parse::<usize>().unwrap() * count == 8 * size as usize
+            }
+            ArgumentKind::Buffer => (has("input") || has("expect")) && !has("image"),
+            ArgumentKind::Image => has("image"),
+            ArgumentKind::Local => has("local_bytes"),
+            _ => false,
+        };
+        assert!(fits && argument.place != Place::Dropped, "{name}: {argument:?} is given {given}");
+    }
+}
+
+fn place(place: Place) -> String {
+    match place {
+        Place::Binding(Slot { set, binding }) => format!("{set}.{binding}"),
+        Place::Push(offset) => format!("push {offset}"),
+        Place::Block(Slot { set, binding }, offset) => format!("block {set}.{binding}+{offset}"),
+        Place::Specialization { id, unit } => format!("spec {id}/{unit}"),
+        other => format!("{other:?}").to_lowercase(),
+    }
+}
+
+/// Each argument as its name, its type's name, its kind and its place.
+fn arguments(entry: &EntryPoint) -> Vec<String> {
+    let kind = |kind| match kind {
+        ArgumentKind::Value { elements: Some((Scalar { kind, bytes }, count)), .. } => {
+            format!("{count}x{}{}", ["b", "i", "u", "f"][kind as usize], 8 * bytes)
+        }
+        ArgumentKind::Value { size, .. } => format!("{size} bytes"),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    entry
+        .arguments
+        .iter()
+        .map(|it| format!("{}: {} {} {}", it.name, it.type_name, kind(it.kind), place(it.place)))
+        .collect()
+}
+
+fn supplied(entry: &EntryPoint) -> Vec<String> {
+    entry.supplied.iter().map(|it| format!("{:?} {}", it.value, place(it.place))).collect()
 }
 
 pub fn load(bytes: impl AsRef<[u8]>) -> Result<Program> {

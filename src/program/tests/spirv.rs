@@ -1,7 +1,8 @@
 //! Reflection on SPIR-V from glslang and the assembler.
 
 use super::*;
-use crate::program::{BindingKind, Subgroups};
+use crate::cache;
+use crate::program::{BindingKind, Subgroups, disassemble_spirv, spirv_words, validate_spirv};
 
 const OUTPUT: &str = "layout(binding = 0) buffer Out { float o[]; };";
 
@@ -106,8 +107,57 @@ fn only_unguarded_constant_lanes_raise_the_subgroup_size() {
 fn what_cannot_be_bound_is_refused_by_name() {
     let array = kernel("layout(binding = 1) buffer B { float b; } many[2];", "o[0] = many[1].b;");
     assert_refused(load(array), Code::Unimplemented, "`many` at set 0, binding 1 is an array of descriptors");
-    let image = kernel("layout(binding = 1, r32f) uniform image2D picture;", "o[0] = imageLoad(picture, ivec2(0)).x;");
-    assert_refused(load(image), Code::Unimplemented, "`picture` at set 0, binding 1 is an image");
+}
+
+#[test]
+fn decoration_groups_apply_to_each_of_their_targets() {
+    let entry = only_entry(assemble(
+        "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1\nOpName %set \"set\"
+        OpDecorate %set DescriptorSet 2\n%set = OpDecorationGroup\nOpGroupDecorate %set %a %b
+        OpDecorate %at Offset 16\n%at = OpDecorationGroup\nOpGroupMemberDecorate %at %block 0
+        OpDecorate %a Binding 0\nOpDecorate %b Binding 1\nOpDecorate %block Block
+        %void = OpTypeVoid\n%kernel = OpTypeFunction %void\n%uint = OpTypeInt 32 0\n%block = OpTypeStruct %uint
+        %pointer = OpTypePointer StorageBuffer %block
+        %a = OpVariable %pointer StorageBuffer\n%b = OpVariable %pointer StorageBuffer
+        %main = OpFunction %void None %kernel\n%start = OpLabel\nOpCopyMemory %b %a\nOpReturn\nOpFunctionEnd",
+    ));
+    assert_eq!((access(&entry).as_str(), entry.bindings[0].min_size), ("2.0r 2.1w", 20));
+}
+
+#[test]
+fn validation_is_for_the_versions_given() {
+    let vulkan = |minor: u32| 1 << 22 | minor << 12;
+    let mut words = spirv_words(&glsl("vulkan1.0", "void main() {}")).unwrap();
+    for (minor, spirv, too_early) in
+        [(1, 0x10300, (0, 0x10300)), (1, 0x10400, (1, 0x10300)), (2, 0x10500, (1, 0x10500)), (3, 0x10600, (2, 0x10600))]
+    {
+        words[1] = spirv;
+        validate_spirv(&words, vulkan(minor), spirv).unwrap();
+        assert_refused(validate_spirv(&words, vulkan(too_early.0), too_early.1), Code::InvalidArgument, "version");
+    }
+}
+
+#[test]
+fn invalid_code_can_still_be_disassembled() {
+    let text = disassemble_spirv(&spirv_words(&adding("", "%float")).unwrap()).unwrap();
+    assert!(text.contains("= OpIAdd %float %uint_1 %uint_1"), "{text}");
+    assert_refused(disassemble_spirv(&[]), Code::InvalidArgument, "at least 20");
+}
+
+#[test]
+fn only_a_valid_modules_verdict_is_cached() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options { cache_dir: Some(folder.path().into()), ..Options::default() };
+    let source = "#extension GL_EXT_scalar_block_layout : require
+        layout(binding = 0, scalar) buffer B { vec3 v[]; }; void main() { v[1] = v[0]; }";
+    let (bytes, before) = (glsl("vulkan1.1", source), cache::counts(cache::Kind::Verdict));
+    for _ in 0..2 {
+        assert_eq!(feature_list(&Program::load(&bytes, None, &options).unwrap().entry_points[0]), "scalarBlockLayout");
+        assert_refused(Program::load(&adding("", "%float"), None, &options), Code::InvalidArgument, "OpIAdd");
+    }
+    let after = cache::counts(cache::Kind::Verdict);
+    assert_eq!((after.hits - before.hits, after.stores - before.stores), (1, 1));
 }
 
 fn adding(decorations: &str, result_type: &str) -> Vec<u8> {

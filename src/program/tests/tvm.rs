@@ -66,7 +66,10 @@ fn every_truncation_is_refused() {
     for file in ["module.tvmbin", "module.tar", "module.so"] {
         let bytes = read(&format!("tvm/vulkan_vadd_dyn/{file}"));
         for length in (0..bytes.len()).step_by(bytes.len() / 200) {
-            assert!(Program::load(&bytes[..length], Some(Format::Tvm), &Options::default()).is_err(), "{file} {length}");
+            assert!(
+                Program::load(&bytes[..length], Some(Format::Tvm), &Options::default()).is_err(),
+                "{file} {length}"
+            );
         }
     }
     let blob = read("tvm/vulkan_vadd_dyn/module.tvmbin");
@@ -81,7 +84,12 @@ fn an_archive_is_unpacked_only_up_to_the_limit() {
 }
 
 fn kernel(name: &str, words: Vec<u32>, types: &str) -> Kernel {
-    Kernel { name: name.into(), words, arg_types: types.split_whitespace().map(Into::into).collect(), ..Kernel::default() }
+    Kernel {
+        name: name.into(),
+        words,
+        arg_types: types.split_whitespace().map(Into::into).collect(),
+        ..Kernel::default()
+    }
 }
 
 #[test]
@@ -103,7 +111,8 @@ fn a_kernel_whose_code_has_only_main_keeps_its_own_name() {
     let program = load(write_module(&kernels).unwrap()).unwrap();
     let [typed, untyped] = &program.entry_points[..] else { panic!() };
     assert_eq!([&typed.name, &typed.symbol, &untyped.name], ["typed", "main", "untyped"]);
-    let expected = ["arg0: handle buffer 0.0", "b: int[] buffer 0.1", "i: int32 1xi32 push 0", "f: float32 1xf32 push 8"];
+    let expected =
+        ["arg0: handle buffer 0.0", "b: int[] buffer 0.1", "i: int32 1xi32 push 0", "f: float32 1xf32 push 8"];
     assert_eq!(arguments(typed)[..4], expected);
     assert_eq!((typed.arguments[4].place, untyped.arguments.len(), untyped.module), (Place::Dropped, 3, 1));
 }
@@ -113,15 +122,27 @@ fn function_info_that_contradicts_the_code_is_refused() {
     for (types, code, words) in [
         ("handle int32 float32", Code::InvalidArgument, "set 0, binding 1, which is not one of the 1 buffers"),
         ("handle handle int32", Code::InvalidArgument, "`f` at byte 8"),
-        ("handle handle int32 int32", Code::InvalidArgument, "parameter 3 is `int32` in the function info, but `float`"),
+        (
+            "handle handle int32 int32",
+            Code::InvalidArgument,
+            "parameter 3 is `int32` in the function info, but `float`",
+        ),
         ("handle handle int32 float16", Code::Unimplemented, "parameter 3 is `float16`"),
     ] {
         assert_refused(load(write_module(&[main_kernel("k", types)]).unwrap()), code, words);
     }
     let renamed = write_module(&[kernel("other", vadd_words(), "")]).unwrap();
     assert_refused(load(renamed), Code::InvalidArgument, "no entry point `other` or `main`; it has `vadd_kernel`");
-    assert_refused(write_module(&[kernel("k", vadd_words(), "tensor")]), Code::InvalidArgument, "`tensor` is not a TVM type");
-    assert_refused(write_module(&vec![kernel("k", vadd_words(), ""); 2]), Code::InvalidArgument, "two kernels named `k`");
+    assert_refused(
+        write_module(&[kernel("k", vadd_words(), "tensor")]),
+        Code::InvalidArgument,
+        "`tensor` is not a TVM type",
+    );
+    assert_refused(
+        write_module(&vec![kernel("k", vadd_words(), ""); 2]),
+        Code::InvalidArgument,
+        "two kernels named `k`",
+    );
 }
 
 fn number(value: usize) -> Vec<u8> {

@@ -26,7 +26,8 @@ fn executables_are_listed_and_picked_by_name() {
 #[test]
 fn a_bare_module_has_the_same_executables_named_by_their_kernels() {
     for era in ["2024", "314"] {
-        let [bare, zip] = ["bare", "two"].map(|kind| executables(&read(&format!("vmfb/{kind}-{era}.vmfb"))).unwrap().unwrap());
+        let [bare, zip] =
+            ["bare", "two"].map(|kind| executables(&read(&format!("vmfb/{kind}-{era}.vmfb"))).unwrap().unwrap());
         assert!(bare.iter().map(|it| &it.bytes).eq(zip.iter().map(|it| &it.bytes)));
         assert_eq!(bare[0].name, "two_dispatch_0_matmul_4x4x8_f32");
     }
@@ -46,7 +47,8 @@ fn other_targets_are_refused_with_the_flag_to_use() {
         ("cuda-314", "cuda-nvptx-fb", "CUDA"),
         ("cpu-314", "embedded-elf-x86_64", "the CPU"),
     ] {
-        let wanted = format!("executable for {target}; compile for Vulkan instead, with --iree-hal-target-device=vulkan");
+        let wanted =
+            format!("executable for {target}; compile for Vulkan instead, with --iree-hal-target-device=vulkan");
         assert_refused(named(file, None, None), Code::Unimplemented, &wanted);
         let first = executables(&read(&format!("vmfb/{file}.vmfb"))).unwrap().unwrap().remove(0);
         assert_eq!(first.format, format);
@@ -58,7 +60,11 @@ fn other_targets_are_refused_with_the_flag_to_use() {
 fn an_unknown_container_version_is_refused_with_those_accepted() {
     let mut bytes = executables(&read("vmfb/two-314.vmfb")).unwrap().unwrap().remove(0).bytes;
     assert!(executables(&bytes).unwrap().is_none());
-    assert_refused(Program::load_named(&bytes, Some("one"), None, &Options::default()), Code::InvalidArgument, "only a .vmfb");
+    assert_refused(
+        Program::load_named(&bytes, Some("one"), None, &Options::default()),
+        Code::InvalidArgument,
+        "only a .vmfb",
+    );
     bytes[3] = b'2';
     assert_refused(load(bytes), Code::Unimplemented, "`VKE2`; the versions accepted are `SPVE` and `VKE1`");
 }

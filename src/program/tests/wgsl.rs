@@ -46,8 +46,6 @@ fn errors_have_the_same_place_however_the_file_is_saved() {
 #[test]
 fn code_that_cannot_be_run_is_refused() {
     assert_refused(load("fn helper() {}"), Code::InvalidArgument, "no compute entry point");
-    let image = kernel("@group(0) @binding(1) var picture: texture_2d<u32>;", "o[0] = textureDimensions(picture).x;");
-    assert_refused(load(image), Code::Unimplemented, "`picture` at set 0, binding 1 is an image");
 }
 
 #[test]

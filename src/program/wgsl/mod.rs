@@ -10,6 +10,7 @@ mod walk;
 pub use isolate::{extract, isolate};
 pub(super) use reflect::shape;
 pub(super) use types::fields_at;
+pub use walk::order_memory_at_subgroup_barriers;
 
 use super::limits::{self, Budget};
 use super::load::Loaded;

@@ -68,6 +68,7 @@ pub fn translate(
         );
         code.bindings.push(Some(number));
     }
+    wgsl::order_memory_at_subgroup_barriers(&mut ir);
     let kernel = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry.symbol.clone() };
     let words = spv::write_vec(&ir, &info, &options, Some(&kernel)).map_err(|cause| {
         error!(Unimplemented, "`{}` cannot be translated to SPIR-V: {}", entry.name, wgsl::explain(&cause))
