@@ -1,4 +1,5 @@
-// affine.spv is what Slang 2026.12 makes of this for SPIR-V. The bindings are sparse, in several sets.
+// The bindings are sparse, in several sets. affine.spv is what Slang 2026.12 makes of this, with
+// SLANG_USE_SPV_SOURCE_LANGUAGE_UNKNOWN=1 for validation layers that predate the language.
 struct Line { float slope; float intercept; };
 
 [[vk::binding(6, 0)]] StructuredBuffer<float> source;

@@ -3,7 +3,6 @@
 use super::Shared;
 use super::descriptors::Info;
 use super::hazards::{Barrier, Hazards, Stage};
-use super::images::{Handles, WHOLE, whole_copy};
 use super::memory::buffer;
 use super::pipeline::Pipeline;
 use super::timestamps::Timestamps;
@@ -15,7 +14,6 @@ use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
-const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const SETS_PER_POOL: u32 = 256;
 const DESCRIPTORS_PER_SET: u32 = 8;
 
@@ -99,25 +97,9 @@ impl Encoder {
                         };
                         device.cmd_copy_buffer(raw, buffer(source), buffer(target), &[region]);
                     }
-                    Command::ClearImage(image) => {
-                        let (image, transfer) =
-                            (native::<Handles>(&image.native).image, vk::PipelineStageFlags::TRANSFER);
-                        let ready =
-                            vk::ImageMemoryBarrier::default().image(image).subresource_range(WHOLE).new_layout(GENERAL);
-                        let ready = ready.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE);
+                    Command::ClearImage(image) | Command::CopyToImage(_, image) | Command::CopyFromImage(image, _) => {
                         self.enter(Stage::Transfer, hazards);
-                        device.cmd_pipeline_barrier(raw, transfer, transfer, Default::default(), &[], &[], &[ready]);
-                        device.cmd_clear_color_image(raw, image, GENERAL, &Default::default(), &[WHOLE]);
-                    }
-                    Command::CopyToImage(texels, image) => {
-                        let (image, copy) = whole_copy(image, texels);
-                        self.enter(Stage::Transfer, hazards);
-                        device.cmd_copy_buffer_to_image(raw, buffer(texels), image, GENERAL, &copy);
-                    }
-                    Command::CopyFromImage(image, texels) => {
-                        let (image, copy) = whole_copy(image, texels);
-                        self.enter(Stage::Transfer, hazards);
-                        device.cmd_copy_image_to_buffer(raw, image, GENERAL, buffer(texels), &copy);
+                        super::images::transfer(device, raw, image, command);
                     }
                     Command::Dispatch(dispatch) => self.dispatch(list, dispatch, hazards)?,
                 }

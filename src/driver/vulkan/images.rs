@@ -1,8 +1,9 @@
-//! Images, samplers and buffer views. An image stays in the general layout for its whole life.
+//! Images, samplers and buffer views. An image is in the general layout, except during a transfer.
 
 use super::{Shared, Vulkan, memory};
 use crate::base::Result;
 use crate::driver::backend::{Native, native};
+use crate::driver::command_list::Command;
 use crate::driver::image::{self, Abilities, ImageShape, texture_format};
 use crate::driver::memory::Region;
 use crate::program::{Addressing, ImageFormat, SamplerState, ScalarKind};
@@ -45,7 +46,7 @@ impl Drop for Handles {
     }
 }
 
-pub const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
     base_mip_level: 0,
     level_count: 1,
@@ -69,20 +70,49 @@ fn extent(shape: &ImageShape) -> (vk::Extent3D, u32) {
     (vk::Extent3D { width, height, depth }, layers)
 }
 
-/// The image, and the copy between all of it and tightly packed texels.
-pub fn whole_copy(image: &image::Image, texels: &Region) -> (vk::Image, [vk::BufferImageCopy; 1]) {
-    let (image_extent, layer_count) = extent(&image.shape);
+/// The copy between all of an image and tightly packed texels.
+fn whole_copy(shape: &ImageShape, texels: &Region) -> [vk::BufferImageCopy; 1] {
+    let (image_extent, layer_count) = extent(shape);
     let image_subresource =
         vk::ImageSubresourceLayers { aspect_mask: WHOLE.aspect_mask, layer_count, ..Default::default() };
-    (
-        native::<Handles>(&image.native).image,
-        [vk::BufferImageCopy {
-            buffer_offset: texels.offset as u64,
-            image_subresource,
-            image_extent,
-            ..Default::default()
-        }],
-    )
+    [vk::BufferImageCopy { buffer_offset: texels.offset as u64, image_subresource, image_extent, ..Default::default() }]
+}
+
+/// Records `command`, which clears or copies `image`, in the layout that suits it.
+///
+/// # Safety
+/// `raw` is recording, and the command's list keeps the image and the texels.
+pub unsafe fn transfer(device: &ash::Device, raw: vk::CommandBuffer, image: &image::Image, command: &Command) {
+    use vk::{AccessFlags as Access, ImageLayout as Layout};
+    let (shape, image) = (&image.shape, native::<Handles>(&image.native).image);
+    let (before, during) = match command {
+        Command::ClearImage(_) => (Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL),
+        Command::CopyToImage(..) => (Layout::GENERAL, Layout::TRANSFER_DST_OPTIMAL),
+        _ => (Layout::GENERAL, Layout::TRANSFER_SRC_OPTIMAL),
+    };
+    let change = |old, new| {
+        let stages = vk::PipelineStageFlags::TRANSFER | vk::PipelineStageFlags::COMPUTE_SHADER;
+        let writes = Access::TRANSFER_WRITE | Access::SHADER_WRITE;
+        let barrier = vk::ImageMemoryBarrier::default().image(image).subresource_range(WHOLE);
+        let barrier = barrier.old_layout(old).new_layout(new).src_access_mask(writes);
+        let barrier = barrier.dst_access_mask(writes | Access::TRANSFER_READ | Access::SHADER_READ);
+        // SAFETY: the caller's contract, and each access belongs to one of the stages.
+        unsafe { device.cmd_pipeline_barrier(raw, stages, stages, Default::default(), &[], &[], &[barrier]) }
+    };
+    change(before, during);
+    // SAFETY: the caller's contract, and the image is now in that layout.
+    unsafe {
+        match command {
+            Command::CopyToImage(texels, _) => {
+                device.cmd_copy_buffer_to_image(raw, memory::buffer(texels), image, during, &whole_copy(shape, texels))
+            }
+            Command::CopyFromImage(_, texels) => {
+                device.cmd_copy_image_to_buffer(raw, image, during, memory::buffer(texels), &whole_copy(shape, texels))
+            }
+            _ => device.cmd_clear_color_image(raw, image, during, &Default::default(), &[WHOLE]),
+        }
+    }
+    change(during, Layout::GENERAL);
 }
 
 pub fn create_image(vulkan: &Vulkan, shape: &ImageShape) -> Result<(Native, Abilities)> {
