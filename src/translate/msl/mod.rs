@@ -51,11 +51,7 @@ pub fn from_program(program: &Program, entry: usize, options: &Options) -> Resul
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
     let translation = threads::on_large_stack(|| {
-        let entry = program.entry_point(entry)?;
-        let crate::program::Module::Wgsl(module) = &program.modules[entry.module] else {
-            fail!(Unimplemented, "SPIR-V cannot be translated to MSL");
-        };
-        let module = wgsl::isolate(module, entry, &SpecValues::new())?.0;
+        let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
         emit(module, &request).context(|| format!("in entry point `{name}`"))
     })?;
     dump(translation, options)
@@ -145,7 +141,7 @@ fn dump(translation: Translation, options: &Options) -> Result<Translation> {
     if let Some(folder) = &options.dump_dir {
         // naga leaves only ASCII letters, digits and underscores in a name.
         let hash = blake3::hash(translation.source.as_bytes()).to_hex();
-        let path = folder.join(format!("{:.64}-{:.16}.metal", translation.entry_point, hash.as_str()));
+        let path = folder.join(format!("{:.100}.{:.8}.metal", translation.entry_point, hash.as_str()));
         let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, &translation.source));
         written.map_err(crate::Error::from).context(|| format!("writing the dump {}", path.display()))?;
     }
