@@ -64,6 +64,9 @@ impl Encoder {
                 Some(place) => self.raw.dispatch_workgroups_indirect(&*place.buffer.raw, place.offset as u64),
             }
         }
+        if self.timestamps.is_some() {
+            self.leave_pass();
+        }
         Ok(())
     }
 
