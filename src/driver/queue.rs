@@ -19,8 +19,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// Most short work is done within this, and sleeping and waking would double its latency.
-const SPIN: Duration = Duration::from_micros(100);
+/// Waking from a sleep in the driver takes 50 to 120 us, too much to add to work shorter than this.
+const SPIN: Duration = Duration::from_millis(1);
+/// After this much of a spin, other threads are offered the core.
+const SELFISH_SPIN: Duration = Duration::from_micros(50);
 /// A caller that is this far ahead of the device is slowed a little, so that memory levels off.
 const MAX_RUNNING: usize = 256;
 const THROTTLE: Duration = Duration::from_millis(2);
@@ -280,7 +282,7 @@ impl Queue {
             if is_done() {
                 return self.retire();
             }
-            std::hint::spin_loop();
+            if start.elapsed() < SELFISH_SPIN { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
         backend.wait(serial, limit - spin);
         self.retire();
