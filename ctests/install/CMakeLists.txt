@@ -26,3 +26,13 @@ endif()
 halyard_add_test(NAME install.command_runs_a_case
   COMMAND "${scratch}/moved/${CMAKE_INSTALL_BINDIR}/halyard" run corpus/iree/elementwise-2024/case.json)
 set_tests_properties(install.command_runs_a_case PROPERTIES FIXTURES_REQUIRED consumer)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND PROJECT_IS_TOP_LEVEL)
+  foreach(origin install pkg-config tarball fetch)
+    halyard_add_test(NAME install.examples_through_${origin} COMMAND "${CMAKE_COMMAND}" -DORIGIN=${origin}
+      "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DCARGO=${HALYARD_CARGO}"
+      "-DCARGO_TARGET_DIR=${HALYARD_CARGO_TARGET_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/build_examples.cmake")
+  endforeach()
+  # Both run cargo, and the other tests must not see its files change.
+  set_tests_properties(install.examples_through_tarball install.examples_through_fetch PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+endif()

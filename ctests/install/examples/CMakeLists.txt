@@ -1,0 +1,23 @@
+# A user's project, in the one language LANGUAGE, that gets Halyard by ROUTE: package, pkg-config or fetch.
+cmake_minimum_required(VERSION 3.21)
+project(examples ${LANGUAGE})
+
+if(ROUTE STREQUAL pkg-config)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(halyard REQUIRED IMPORTED_TARGET halyard)
+  add_library(halyard::halyard ALIAS PkgConfig::halyard)
+elseif(ROUTE STREQUAL fetch)
+  include(FetchContent)
+  FetchContent_Declare(halyard GIT_REPOSITORY "${URL}" GIT_TAG "${COMMIT}")
+  FetchContent_MakeAvailable(halyard)
+else()
+  find_package(halyard 0.1 REQUIRED)
+endif()
+
+if(LANGUAGE STREQUAL C)
+  add_executable(example quickstart.c)
+else()
+  add_executable(example tvm_module.cc)
+  target_compile_features(example PRIVATE cxx_std_17)
+endif()
+target_link_libraries(example PRIVATE halyard::halyard)

@@ -1,0 +1,37 @@
+# How the library behaves in its host's process. These need glibc.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
+add_executable(process_unload unload.c)
+add_dependencies(process_unload halyard::halyard)
+target_include_directories(process_unload PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_compile_options(process_unload PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(process_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+halyard_add_test(NAME process.unloads_and_exits_with_a_device_open COMMAND process_unload $<TARGET_FILE:halyard::halyard>)
+
+# Without the validation layer, whose own records grow.
+halyard_add_program(process_soak soak.c)
+add_dependencies(process_soak halyard_test_shaders)
+target_include_directories(process_soak PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
+target_link_libraries(process_soak PRIVATE Threads::Threads)
+add_test(NAME process.soak COMMAND process_soak)
+
+# Valgrind sees every access in the layers that need no device, where most unsafe code is. It is too
+# slow for lavapipe, so the rest runs on AddressSanitizer's heap, with LeakSanitizer.
+find_program(HALYARD_VALGRIND valgrind)
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT HALYARD_VALGRIND OR NOT EXISTS "${asan}")
+  halyard_add_missing_tool_test("valgrind and libasan" memory)
+  return()
+endif()
+foreach(program IN LISTS HALYARD_TEST_PROGRAMS)
+  if(program MATCHES "^(base|hal)_")
+    set(checker "${HALYARD_VALGRIND}" --quiet --error-exitcode=9 --leak-check=full --show-leak-kinds=definite
+      --errors-for-leak-kinds=definite --child-silent-after-fork=yes)
+  else()
+    set(checker "${CMAKE_COMMAND}" -E env "LD_PRELOAD=${asan}" ASAN_OPTIONS=allocator_may_return_null=1
+      "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0" VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1)
+  endif()
+  add_test(NAME memory.${program} COMMAND ${checker} $<TARGET_FILE:${program}> WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
+endforeach()
