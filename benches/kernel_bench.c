@@ -3,6 +3,7 @@
 //   kernel_bench cold SALT     one executable of 64 kernels that nothing has compiled before
 //   kernel_bench load SALT     21 pipelines, one at a time; with HALYARD_CACHE_DIR, run it twice
 //   kernel_bench phases        where a one-shot chain's time goes
+//   kernel_bench scale         what ten times the dispatches, kernels and code cost, and live buffers
 #include "host.h"
 #include "measure.h"
 
@@ -103,6 +104,61 @@ static void phases(void) {
   for (int i = 0; i < 3; ++i) report(names[i], median(times[i], RUNS) / CHAIN, "us/dispatch");
 }
 
+// With `small_transfers`, each step is followed by a short fill and a short copy at odd offsets.
+static void chain(kernel_t kernel, iree_hal_buffer_t* slots, int length, int small_transfers) {
+  iree_hal_command_buffer_t* commands = begin(IREE_HAL_COMMAND_BUFFER_MODE_ONE_SHOT);
+  for (int i = 0; i < length; ++i) {
+    record_step(commands, kernel, slots, i);
+    if (!small_transfers) continue;
+    const iree_hal_buffer_ref_t spare = iree_hal_make_buffer_ref(slots, 256 * (length + 1) + 1, 30);
+    OK(iree_hal_command_buffer_fill_buffer(commands, spare, "x", 1));
+    barrier(commands);
+    OK(iree_hal_command_buffer_copy_buffer(commands, spare, iree_hal_make_buffer_ref(slots, spare.offset + 101, 30)));
+    barrier(commands);
+  }
+  finish(commands);
+}
+
+static double chain_ms(kernel_t kernel, int length, int small_transfers) {
+  const size_t size = 256 * (length + 2);
+  uint32_t* words = calloc(1, size);
+  iree_hal_buffer_t* slots = device_buffer(size);
+  upload(slots, words, size);
+  const double us = MEDIAN_US(RUNS, chain(kernel, slots, length, small_transfers));
+  download(slots, words, size);
+  require(words[64 * length] == (uint32_t)length, "the chain's result is right");
+  require(!small_transfers || ((char*)words)[256 * (length + 1) + 131] == 'x', "the copy is right");
+  return us / 1e3;
+}
+
+// Loads WGSL with `kernels` entry points, and `functions` helpers that the first of them calls.
+static double load_ms(int kernels, int functions) {
+  char* text = malloc(200 * (kernels + functions) + 200);
+  int length = sprintf(text, "@id(0) override salt = 0u; @group(0) @binding(0) var<storage, read_write> x: array<u32>;");
+  for (int i = 0; i < functions; ++i) length += sprintf(text + length, "fn f%d() { x[%d] = x[x[%d]] * %du + salt; }", i, i, i + 1, i);
+  for (int i = 0; i < kernels; ++i) {
+    length += sprintf(text + length, "@compute @workgroup_size(1) fn k%d() { x[%d] = salt;", i, i);
+    for (int j = 0; i == 0 && j < functions; ++j) length += sprintf(text + length, "f%d();", j);
+    length += sprintf(text + length, "}");
+  }
+  uint32_t salt = 0;
+  return MEDIAN_US(3, iree_hal_executable_release(prepare("wgsl", iree_make_const_byte_span(text, length), ++salt))) / 1e3;
+}
+
+static void scale(void) {
+  kernel_t kernel;
+  OK(load_kernel("vulkan-spirv-fb", read_file("step.spve"), &kernel));
+  report("1,000 dispatches", chain_ms(kernel, CHAIN, 0), "ms");
+  report("10,000 dispatches", chain_ms(kernel, 10 * CHAIN, 0), "ms");
+  report("1,000 dispatches, each with a small fill and copy", chain_ms(kernel, CHAIN, 1), "ms");
+  for (int i = 0; i < 100000; ++i) device_buffer(256);
+  report("1,000 dispatches, with 100,000 buffers alive", chain_ms(kernel, CHAIN, 0), "ms");
+  report("loading 50 entry points", load_ms(50, 0), "ms");
+  report("loading 500 entry points", load_ms(500, 0), "ms");
+  report("loading a kernel of 50 functions", load_ms(1, 50), "ms");
+  report("loading a kernel of 500 functions", load_ms(1, 500), "ms");
+}
+
 int main(int argc, char** argv) {
   EXPECT(argc >= 2);
   const uint32_t salt = argc > 2 ? (uint32_t)atoi(argv[2]) : 0;
@@ -111,6 +167,7 @@ int main(int argc, char** argv) {
   else if (!strcmp(argv[1], "cold")) cold(salt);
   else if (!strcmp(argv[1], "load")) load(salt);
   else if (!strcmp(argv[1], "phases")) phases();
-  else EXPECT(!"the mode is matmul, cold, load or phases");
+  else if (!strcmp(argv[1], "scale")) scale();
+  else EXPECT(!"the mode is matmul, cold, load, phases or scale");
   return 0;
 }

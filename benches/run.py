@@ -63,11 +63,12 @@ def kernel_rows(program: Path, folder: Path) -> Rows:
 
     rows = measure(program, "matmul")
     for cores in (1, len(os.sched_getaffinity(0))):
-        [rows[f"64 cold pipelines, {cores} cores", "ms"]] = measure(program, "cold", salt(), cores=cores).values()
+        name = f"64 cold pipelines, {cores} core{'s' * (cores > 1)}"
+        [rows[name, "ms"]] = measure(program, "cold", salt(), cores=cores).values()
     same = salt()
     for name in ("one pipeline, cold", "one pipeline, from the disk cache"):
         [rows[name, "ms"]] = measure(program, "load", same, HALYARD_CACHE_DIR=str(folder / "cache")).values()
-    return rows
+    return rows | measure(program, "scale")
 
 
 def table(results: Results) -> str:

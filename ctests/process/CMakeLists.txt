@@ -11,11 +11,13 @@ target_link_libraries(process_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 halyard_add_test(NAME process.unloads_and_exits_with_a_device_open COMMAND process_unload $<TARGET_FILE:halyard::halyard>)
 
 # Without the validation layer, whose own records grow.
-halyard_add_program(process_soak soak.c)
-add_dependencies(process_soak halyard_test_shaders)
-target_include_directories(process_soak PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
-target_link_libraries(process_soak PRIVATE Threads::Threads)
-add_test(NAME process.soak COMMAND process_soak)
+foreach(name soak frugality)
+  halyard_add_program(process_${name} ${name}.c)
+  add_dependencies(process_${name} halyard_test_shaders)
+  target_include_directories(process_${name} PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
+  target_link_libraries(process_${name} PRIVATE Threads::Threads)
+  add_test(NAME process.${name} COMMAND process_${name})
+endforeach()
 
 # Valgrind sees every access in the layers that need no device, where most unsafe code is. It is too
 # slow for lavapipe, so the rest runs on AddressSanitizer's heap, with LeakSanitizer.
