@@ -10,6 +10,8 @@ mod printf;
 mod range;
 mod sampling;
 mod supply;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use frame::Snapshot;
