@@ -18,8 +18,10 @@ pub enum Standing {
     Drain(Arc<Drain>),
 }
 
-/// Each program's variables on each device. They outlast any one kernel.
-static VARIABLES: Mutex<Vec<(Weak<Program>, Weak<Gpu>, Region)>> = Mutex::new(Vec::new());
+/// A program's variables on a device. They outlast any one kernel.
+type Variables = (Weak<Program>, Weak<Gpu>, Region);
+
+static VARIABLES: Mutex<Vec<Variables>> = Mutex::new(Vec::new());
 
 pub fn prepare(queue: &Arc<Queue>, program: &Arc<Program>, value: &Supply) -> Result<Option<Standing>> {
     let buffer = |region| Standing::Resource(Resource::Buffer(Bound::own(region)));
