@@ -1179,6 +1179,39 @@ iree_status_t halyard_trace_begin(void);
 iree_status_t halyard_trace_end(const char *path);
 
 // -------------------------------------------------------------------------------------------------
+// Translation to WGSL and SPIR-V, and packing. halyard_msl_from_program gives MSL. None needs a GPU.
+// What would not give the same results in the other language is UNIMPLEMENTED, by name.
+// -------------------------------------------------------------------------------------------------
+
+// One entry point as standard WGSL, with its specialisation constants at their defaults. Push
+// constants become a uniform buffer at group 3, binding 0. A NUL follows the text and is not counted.
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_wgsl_from_program(const halyard_program_t *program,
+                                        iree_host_size_t entry,
+                                        const halyard_options_t *options,
+                                        iree_allocator_t allocator,
+                                        iree_byte_span_t *out_text);
+
+// One entry point as a SPIR-V module for Vulkan, with its own sets and bindings.
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_spirv_from_program(const halyard_program_t *program,
+                                         iree_host_size_t entry,
+                                         const halyard_options_t *options,
+                                         iree_allocator_t allocator,
+                                         iree_byte_span_t *out_code);
+
+// Every entry point of WGSL, SPIR-V or IREE programs, in order, as one `webgpu-wgsl-fb` executable.
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_pack_programs(iree_host_size_t program_count,
+                                    halyard_program_t *const *programs,
+                                    const halyard_options_t *options,
+                                    iree_allocator_t allocator,
+                                    iree_byte_span_t *out_executable);
+
+// -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
 // out; the other WGPU handles only tell objects apart.
 // -------------------------------------------------------------------------------------------------

@@ -9,6 +9,7 @@ use crate::program::{Module, Program, Slot, SpecValues};
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
+use std::collections::BTreeSet;
 
 /// Where IREE's WebGPU driver binds a dispatch's constants.
 pub(super) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
@@ -44,10 +45,9 @@ pub(super) fn named(program: &Program, entry: usize, name: &str, options: &Optio
 }
 
 fn write(mut module: naga::Module, name: &str) -> Result<String> {
-    refuse_missing_scalars(&module)?;
+    declare_scalars(&mut module)?;
     move_constants(&mut module)?;
-    for (_, variable) in module.global_variables.iter_mut() {
-        // WGSL has no syntax for these, and promises coherence only through barriers and atomics.
+    for (_, variable) in module.global_variables.iter() {
         ensure!(
             variable.memory_decorations.is_empty(),
             Unimplemented,
@@ -66,6 +66,8 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
     let info = validate(&module).map_err(|cause| error!(Internal, "{}", explain(&cause)))?;
     let text = write_string(&module, &info, WriterFlags::empty())
         .map_err(|cause| error!(Unimplemented, "WGSL cannot express this: {}", explain(&cause)))?;
+    // The largest float's shortest decimal form is larger than it, which WGSL does not allow.
+    let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
     let mut text = restore_name(text, name).replace("subgroupBallot()", "subgroupBallot(true)");
     if !plain {
         let enables = text.lines().take_while(|line| line.starts_with("enable ")).map(|line| line.len() + 1).sum();
@@ -74,7 +76,8 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
     Ok(text)
 }
 
-fn refuse_missing_scalars(module: &naga::Module) -> Result<()> {
+/// Refuses those that WGSL lacks. naga enables `f16` only if it is among the module's types.
+fn declare_scalars(module: &mut naga::Module) -> Result<()> {
     let functions = module.functions.iter().map(|(_, function)| function).chain([&module.entry_points[0].function]);
     let in_code = functions.flat_map(|function| function.expressions.iter()).filter_map(|(_, it)| match *it {
         naga::Expression::Literal(literal) => Some(literal.scalar()),
@@ -85,9 +88,12 @@ fn refuse_missing_scalars(module: &naga::Module) -> Result<()> {
         TypeInner::Atomic(scalar) => Some(scalar),
         ref other => other.scalar(),
     });
-    for scalar in declared.chain(in_code) {
+    for scalar in declared.chain(in_code).collect::<BTreeSet<_>>() {
         match (scalar.kind, scalar.width) {
-            (ScalarKind::Bool, _) | (ScalarKind::Float, 2) | (_, 4) => {}
+            (ScalarKind::Bool, _) | (_, 4) => {}
+            (ScalarKind::Float, 2) => {
+                module.types.insert(naga::Type { name: None, inner: TypeInner::Scalar(scalar) }, naga::Span::UNDEFINED);
+            }
             (ScalarKind::Float, _) => fail!(Unimplemented, "WGSL has no 64-bit floats"),
             (_, bytes) => fail!(Unimplemented, "WGSL has no {}-bit integers", 8 * bytes),
         }

@@ -7,7 +7,7 @@ use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Fields, Kind, Step};
 use naga::FastHashSet;
 use rspirv::dr::Instruction;
-use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
+use rspirv::spirv::{GlslStd450Op as Glsl, MemorySemantics, Op, Word};
 
 pub fn is_atomic(op: Op) -> bool {
     (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32)) || op == Op::AtomicFAddEXT
@@ -22,6 +22,11 @@ pub fn run(m: &mut Editor) -> Result<()> {
         }
         if !is_atomic(op) {
             return Ok(Step::Keep);
+        }
+        // clspv marks OpenCL's relaxed atomics as both at once. One alone was asked for.
+        let ordering = MemorySemantics::from_bits_retain(m.number(instruction.word(2)).unwrap_or(0) as u32);
+        if ordering.intersects(MemorySemantics::ACQUIRE | MemorySemantics::RELEASE) {
+            return refuse(&format!("Op{op:?} that acquires or releases"));
         }
         let cell = m.shape(m.pointee(pointer));
         if cell.kind != Kind::Unsigned || components.contains(&pointer) {

@@ -173,9 +173,10 @@ impl Writer<'_> {
         if yes == no && merge.is_none() {
             return Ok(Some(yes));
         }
-        // What follows a conditional jump needs no nesting.
-        let arms = if yes == scope.stop { [(no, yes), (yes, no)] } else { [(yes, no), (no, yes)] };
-        let merge = merge.or(arms.into_iter().find(|&(arm, _)| scope.is_jump(arm)).map(|(_, other)| other));
+        // What follows a conditional jump needs no nesting. Skipping to a loop body's end is not written
+        // as a jump, though: after a `continue`, WGSL no longer takes the loop's barriers to be uniform.
+        let jumps = |&(arm, _): &(Word, Word)| arm != scope.stop && scope.is_jump(arm);
+        let merge = merge.or([(yes, no), (no, yes)].into_iter().find(jumps).map(|(_, other)| other));
         let inner = merge.map_or(scope, |merge| scope.until(merge));
         let condition = if yes == no { self.m.constant(Shape::BOOL, 1) } else { condition };
         let [first, second, after] = self.m.begin_if(condition);

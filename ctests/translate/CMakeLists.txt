@@ -1,0 +1,25 @@
+# Generated kernels through both back ends, and Dawn's verdict on the WGSL of those and of the corpus.
+
+find_program(HALYARD_SPIRV_AS spirv-as)
+find_program(HALYARD_SPIRV_OPT spirv-opt)
+if(NOT Python3_Interpreter_FOUND OR NOT HALYARD_SPIRV_AS OR NOT HALYARD_SPIRV_OPT)
+  halyard_add_missing_tool_test("python3 and spirv-tools" translate)
+  return()
+endif()
+
+halyard_add_test(NAME translate.packed.portable COMMAND translate_packed_test ENVIRONMENT HALYARD_PORTABLE=1)
+
+set(cases "${CMAKE_CURRENT_BINARY_DIR}/cases")
+foreach(family integers conversions memory control others)
+  halyard_add_test(NAME translate.differential.${family}
+    COMMAND "${Python3_EXECUTABLE}" -B translate/differential.py "${HALYARD_COMMAND}" "${cases}" ${family})
+  set_tests_properties(translate.differential.${family} PROPERTIES FIXTURES_SETUP translate_cases)
+endforeach()
+
+if("$ENV{HALYARD_DAWN_PYTHON}" STREQUAL "")
+  halyard_add_missing_tool_test(wgpudawn translate)
+else()
+  halyard_add_test(NAME translate.dawn
+    COMMAND "$ENV{HALYARD_DAWN_PYTHON}" -B translate/dawn.py "${HALYARD_COMMAND}" corpus "${cases}")
+  set_tests_properties(translate.dawn PROPERTIES FIXTURES_REQUIRED translate_cases)
+endif()
