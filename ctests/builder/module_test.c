@@ -179,7 +179,7 @@ TEST(the_post_processors_input_and_output_are_both_validated) {
 
 TEST(the_webgpu_restriction_needs_main_and_only_buffers) {
   halyard_spirv_builder_t* builder = builder_with(HALYARD_SPIRV_BUILDER_WEBGPU, NULL, NULL);
-  REFUSED(INVALID, "entry point `main`; the code has scale", add(builder, "scale", empty_kernel("scale", 0, 1)));
+  REFUSED(INVALID, "entry point `main`; the code has `scale`", add(builder, "scale", empty_kernel("scale", 0, 1)));
   halyard_spirv_kernel_t kernel = {.name = IREE_SV("scale"), .code = SPAN(step_spv), .argument_types = step_types};
   REFUSED(INVALID, "push constants", halyard_spirv_builder_add_kernel(builder, &kernel));
   module_t module = empty_kernel("main", 0, 1);

@@ -25,16 +25,15 @@ FEATURES = {
 
 def modules_in(contents: bytes) -> list[str]:
     """The disassembly of a bare module, or of each in a container, where its word count comes first."""
-    starts = [found.start() for found in re.finditer(re.escape(MAGIC), contents)]
     texts = []
-    for start in starts:
+    for start in (found.start() for found in re.finditer(re.escape(MAGIC), contents)):
         if start == 0:
             words = len(contents) // 4
         else:
             words = int.from_bytes(contents[start - 4 : start], "little")
             words = words or int.from_bytes(contents[start - 8 : start], "little")
-        code = bytearray(contents[start : start + 4 * words])
-        done = subprocess.run(["spirv-dis", "--raw-id", "-"], input=code, capture_output=True, check=False)
+        code = contents[start : start + 4 * words]
+        done = subprocess.run(["spirv-dis", "--raw-id", "-"], input=code, capture_output=True, check=True)
         texts.append(done.stdout.decode())
     return texts
 
@@ -66,7 +65,7 @@ class Corpus(CommandTest):
         literal = re.findall(rf"OpExecutionMode {function} LocalSize (\d+) (\d+) (\d+)", text)
         self.assertEqual(entry["workgroup_size"], [int(size) for size in literal[0]] if literal else [1, 1, 1])
 
-        functions = text[re.search(r"= OpFunction ", text).start() :]  # type: ignore[union-attr]
+        functions = text[text.index("= OpFunction ") :]
         sets = dict(re.findall(r"OpDecorate (%\d+) DescriptorSet (\d+)", text))
         bindings = re.findall(r"OpDecorate (%\d+) Binding (\d+)", text)
         used = {(int(sets[name]), int(at)) for name, at in bindings if re.search(rf"{name}\b", functions)}
@@ -81,7 +80,7 @@ class Corpus(CommandTest):
             return sum(size_of(text, re.findall(rf"{it} = OpTypePointer \w+ (%\d+)", text)[0]) for it in pointers)
 
         self.assertEqual(entry["workgroup_memory"], bytes_in("Workgroup"))
-        self.assertEqual(entry["push_constant_size"], bytes_in("PushConstant"))
+        self.assertEqual(entry["push_constant_size"], (bytes_in("PushConstant") + 3) // 4 * 4)
         ids = sorted(int(number) for number in re.findall(r"SpecId (\d+)", text))
         self.assertEqual(sorted(constant["id"] for constant in entry["specializations"]), ids)
         capabilities = set(re.findall(r"OpCapability (\w+)", text))
@@ -130,7 +129,13 @@ class Corpus(CommandTest):
         if (path.parent / "kernel.wgsl").exists():
             self.check_wgsl(entry, (path.parent / "kernel.wgsl").read_text())
             return
-        texts = modules_in(file.read_bytes())
+        if "coop" in path.parent.name:
+            # Distributions' spirv-dis is too old for cooperative matrices, so the built-in one reads them.
+            ids: dict[str, str] = {}
+            text = self.halyard("disassemble", file)
+            texts = [re.sub(r"%\w+", lambda name: ids.setdefault(name[0], f"%{len(ids)}"), text)]
+        else:
+            texts = modules_in(file.read_bytes())
         self.assertEqual(len(entries), sum(text.count("OpEntryPoint") for text in texts))
         for entry in entries:
             self.check_spirv(entry, next(text for text in texts if f'"{entry["name"]}"' in text))

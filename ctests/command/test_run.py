@@ -72,7 +72,7 @@ class ShortForm(CommandTest):
         self.refused("--workgroups", "run", *INPUTS, "sum.npy")
         self.refused("not both", "run", *INPUTS, "sum.npy", "-w", 1, "-l", 2)
         self.refused("absent.npy", "run", *INPUTS, "absent.npy", "-w", 1)
-        self.refused("has add", "run", *INPUTS, "sum.npy", "-w", 1, "-e", "sub")
+        self.refused("has `add`", "run", *INPUTS, "sum.npy", "-w", 1, "-e", "sub")
         self.refused("--repeat", "run", *INPUTS, "sum.npy", "-w", 1, "--repeat", 0)
 
 
@@ -92,6 +92,10 @@ class CaseFiles(CommandTest):
         text = json.dumps({"executable": "add.wgsl", "workgroups": [2], "args": ARGS}, indent=1)
         (self.folder / "CASE.JSON").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
         self.assertIn("all 4 elements match", self.halyard("run", "CASE.JSON"))
+
+    def test_a_count_may_have_a_point_if_it_is_whole(self) -> None:
+        self.halyard("run", self.case(executable="add.wgsl", workgroups=[4 / 2], args=ARGS))
+        self.refused("2.5 is not a whole", "run", self.case(executable="add.wgsl", workgroups=[5 / 2], args=ARGS))
 
     def test_printed_lines_are_shown_and_compared_in_any_order(self) -> None:
         case = self.corpus_case("clspv/printf/case.json")
@@ -138,6 +142,7 @@ class CaseFiles(CommandTest):
         self.refused("`workgroups` or `global`", "run", self.case(executable="add.wgsl", args=ARGS))
         self.refused("one or the other", "run", self.case(executable="add.wgsl", args=ARGS, bindings=[]))
         self.refused("line 1", "run", self.write("cut.json", '{"executable": '))
+        self.refused("need their quotes", "run", self.case(rtol=float("nan")))
         self.refused("gives them itself", "run", "cut.json", "-w", 1)
 
 

@@ -70,6 +70,7 @@ class Making(CommandTest):
 
     def test_a_compile_error_is_shown_and_nothing_is_written(self) -> None:
         self.refused("'nothing'", "compile", self.write("k.cl", "kernel void k() { nothing = 1; }"), "-o", "k.spv")
+        self.refused("empty.cl is empty", "compile", self.write("empty.cl", ""), "-o", "k.spv")
         self.assertFalse((self.folder / "k.spv").exists())
 
     def test_a_kernel_still_adds_after_each_translation(self) -> None:

@@ -1,5 +1,7 @@
 // Executables from the module builder, and from programs.
 
+#include <stdint.h>
+
 #include "shaders/specialised.h"
 #include "support/kernels.h"
 

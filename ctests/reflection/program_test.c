@@ -111,7 +111,7 @@ TEST(wgsl_has_its_overrides_workgroup_memory_and_features) {
   EXPECT_EQ(halyard_program_entry_point_count(program), 2);
   OK(halyard_program_find_entry_point(program, "idle", &ordinal));
   EXPECT_EQ(ordinal, 1);
-  REFUSED(IREE_STATUS_NOT_FOUND, "blur, idle", halyard_program_find_entry_point(program, "idel", &ordinal));
+  REFUSED(IREE_STATUS_NOT_FOUND, "`blur`, `idle`", halyard_program_find_entry_point(program, "idel", &ordinal));
 }
 
 TEST(the_use_of_subgroups_is_reported) {

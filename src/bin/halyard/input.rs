@@ -49,7 +49,9 @@ impl From<String> for Entry {
 }
 
 pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
-    clspv::compile(&program::read_file(path)?, Some(path), arguments, options)
+    let source = program::read_file(path)?;
+    ensure!(!source.is_empty(), InvalidArgument, "{} is empty", path.display());
+    clspv::compile(&source, Some(path), arguments, options)
 }
 
 impl Reading {

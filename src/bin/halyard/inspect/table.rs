@@ -22,9 +22,13 @@ fn print_entry(entry: &EntryPoint) -> Result<()> {
         (_, Some(size)) => format!("at least {size} wide"),
         _ => "not used".into(),
     };
-    let required = if entry.required_workgroup_size.is_some() { ", required" } else { "" };
+    let choice = match entry.required_workgroup_size {
+        Some(_) => ", required",
+        None if entry.supplied.iter().any(|supplied| supplied.value == "local_size") => ", or as launched",
+        None => "",
+    };
     say!("\nentry point {}: {}", entry.ordinal, printable(entry.name));
-    say!("  workgroup size    {x} x {y} x {z}{required}");
+    say!("  workgroup size    {x} x {y} x {z}{choice}");
     say!("  workgroup memory  {} bytes", entry.workgroup_memory);
     say!("  push constants    {} bytes", entry.push_constant_size);
     say!("  subgroups         {subgroups}");
@@ -48,7 +52,7 @@ fn plain(value: &Value) -> String {
 }
 
 fn argument((position, argument): (usize, &Argument)) -> [String; 5] {
-    let kind = argument.size.map_or_else(|| argument.kind.into(), |size| format!("{size} bytes"));
+    let kind = argument.size.map_or_else(|| argument.kind.into(), |size| format!("{size}-byte value"));
     let type_name = match (argument.type_name, &argument.element, argument.count) {
         ("", Some(element), Some(1)) => element.clone(),
         ("", Some(element), Some(count)) => format!("{count} x {element}"),

@@ -7,10 +7,11 @@ use crate::files;
 use crate::input::{Entry, Reading};
 use halyard::program::{Addressing, EntryPoint, ImageFormat, SamplerState, Slot};
 use halyard::{Context, Options, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 /// Other keys are notes.
 #[derive(Deserialize)]
@@ -21,9 +22,13 @@ struct Case {
     source: Option<PathBuf>,
     options: Option<String>,
     entry: Option<Entry>,
+    #[serde(default, deserialize_with = "counts")]
     workgroups: Option<Vec<u32>>,
+    #[serde(default, deserialize_with = "counts")]
     global: Option<Vec<usize>>,
+    #[serde(default, deserialize_with = "counts")]
     local: Option<Vec<usize>>,
+    #[serde(default, deserialize_with = "counts")]
     offset: Option<Vec<usize>>,
     #[serde(default)]
     constants: Vec<i64>,
@@ -87,6 +92,16 @@ struct Sampler {
     linear: bool,
 }
 
+/// A script that divides to get a count writes it as `16.0`.
+fn counts<'de, D: Deserializer<'de>, T: FromStr>(from: D) -> std::result::Result<Option<Vec<T>>, D::Error> {
+    let count = |number: &serde_json::Number| {
+        let text = number.to_string();
+        let parsed = text.strip_suffix(".0").unwrap_or(&text).parse();
+        parsed.map_err(|_| serde::de::Error::custom(format_args!("{text} is not a whole number in range")))
+    };
+    Option::<Vec<_>>::deserialize(from)?.map(|numbers| numbers.iter().map(count).collect()).transpose()
+}
+
 /// The names that case files and `inspect` use, which are OpenCL's.
 pub const ADDRESSING: [(&str, Addressing); 5] = [
     ("none", Addressing::Unspecified),
@@ -106,7 +121,10 @@ struct Arrays<'a> {
 pub fn read(path: &Path, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
     let bytes = halyard::program::read_file(path)?;
     serde_json::from_slice::<Case>(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes))
-        .map_err(|cause| error!(InvalidArgument, "{cause}"))
+        .map_err(|cause| {
+            let hint = "; JSON has no comments or trailing commas, and \"nan\" and \"inf\" need their quotes";
+            error!(InvalidArgument, "{cause}{}", if cause.is_syntax() { hint } else { "" })
+        })
         .and_then(|mut case| {
             let lines = case.stdout_lines_any_order.take();
             Ok((case.launch(path.parent().unwrap_or(Path::new("")), options)?, lines))
