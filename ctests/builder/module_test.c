@@ -87,7 +87,8 @@ TEST(a_saved_module_loads_with_its_names_and_arguments) {
   counter_t counter = {0};
   halyard_spirv_builder_t* builder = new_builder();
   iree_byte_span_t saved;
-  REFUSED(IREE_STATUS_FAILED_PRECONDITION, "no kernels", halyard_spirv_builder_save(builder, counting(&counter), &saved));
+  REFUSED(IREE_STATUS_FAILED_PRECONDITION, "no kernels",
+          halyard_spirv_builder_save(builder, counting(&counter), &saved));
   OK(add(builder, "first", empty_kernel("first", 0, 8)));
   module_t second = empty_kernel("main", 0, 16);
   halyard_spirv_kernel_t kernel = {

@@ -65,7 +65,9 @@ class ShortForm(CommandTest):
             vmfb = CORPUS / "vmfb" / name
             first = self.inspect(vmfb)["executables"][0]["entry_points"][0]["name"]
             self.refused(first, "run", vmfb)
-            self.assertIn(" 8.0 ", self.halyard("run", vmfb, "-e", first, "ones.npy", "ones.npy", "zeros:f32:64", "-w", 1))
+            self.assertIn(
+                " 8.0 ", self.halyard("run", vmfb, "-e", first, "ones.npy", "ones.npy", "zeros:f32:64", "-w", 1)
+            )
 
     def test_mistakes_exit_2_and_say_what_is_wanted(self) -> None:
         self.refused("takes 3 arguments, and 2 were given\n  a", "run", *INPUTS, "-w", 1)

@@ -59,7 +59,9 @@ class Checking(CommandTest):
         self.halyard("disassemble", vmfb, "--entry", names[1], "-o", "one.txt")
         self.assertIn(names[1], (self.folder / "one.txt").read_text())
         folder = CORPUS / "tvm/webgpu_softmax"
-        self.assertIn((folder / "kernel.wgsl").read_text().strip(), self.halyard("disassemble", folder / "module.tvmbin"))
+        self.assertIn(
+            (folder / "kernel.wgsl").read_text().strip(), self.halyard("disassemble", folder / "module.tvmbin")
+        )
 
 
 class Making(CommandTest):

@@ -41,7 +41,8 @@ DEVICE_TEST(only_formats_that_hold_spirv_are_taken) {
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "`wgsl`", create(params_for("wgsl", text_blob(step_wgsl), NULL, 0), &executable));
   REFUSED(IREE_STATUS_FAILED_PRECONDITION, "2 entry points",
           create(params_for("", built_module(), new_layout("www", 2), 1), &executable));
-  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "NULL", iree_hal_spirv_executable_create(device, NULL, host_allocator, &executable));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "NULL",
+          iree_hal_spirv_executable_create(device, NULL, host_allocator, &executable));
   OK(create(params_for("spirv", BLOB(step_spv), NULL, 0), &executable));
   expect_step_works(kernel_of(OWN(executable), 0));
 }

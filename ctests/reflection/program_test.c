@@ -136,7 +136,8 @@ TEST(tvm_scalars_are_placed_by_each_targets_rules) {
   EXPECT_TEXT(argument(3).name, "bias");
   EXPECT_TEXT(argument(3).type_name, "int32");
   EXPECT_PLACE(argument(3).place, .kind = HALYARD_PLACE_BLOCK, .binding = 2, .offset = 4);
-  EXPECT_PLACE(supplied(HALYARD_SUPPLIED_LAST_GROUP_X, 0).place, .kind = HALYARD_PLACE_BLOCK, .binding = 2, .offset = 12);
+  EXPECT_PLACE(supplied(HALYARD_SUPPLIED_LAST_GROUP_X, 0).place, .kind = HALYARD_PLACE_BLOCK, .binding = 2,
+               .offset = 12);
 }
 
 TEST(opencl_arguments_make_a_descriptor_map) {
@@ -220,7 +221,8 @@ TEST(bad_files_formats_indices_and_handles_are_refused) {
   iree_allocator_t allocator = iree_allocator_system();
   REFUSED(IREE_STATUS_NOT_FOUND, "absent.spv", load_file("absent.spv", NULL));
   REFUSED(INVALID, "path", load_file(NULL, NULL));
-  REFUSED(IREE_STATUS_UNIMPLEMENTED, "`ptx`", halyard_program_load(SPAN(step_spv), NULL, "ptx", NULL, allocator, &program));
+  REFUSED(IREE_STATUS_UNIMPLEMENTED, "`ptx`",
+          halyard_program_load(SPAN(step_spv), NULL, "ptx", NULL, allocator, &program));
   REFUSED(INVALID, "`wgsl`", halyard_program_load(SPAN(step_spv), NULL, "wgsl", NULL, allocator, &program));
 
   load(SPAN(step_spv));
