@@ -19,8 +19,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// Most short work is done within this, and sleeping and waking would double its latency.
-const SPIN: Duration = Duration::from_micros(100);
+/// Waking from a sleep in the driver takes 50 to 120 us, too much to add to work shorter than this.
+const SPIN: Duration = Duration::from_millis(1);
+/// After this much of a spin, other threads are offered the core.
+const SELFISH_SPIN: Duration = Duration::from_micros(50);
 /// A caller that is this far ahead of the device is slowed a little, so that memory levels off.
 const MAX_RUNNING: usize = 256;
 const THROTTLE: Duration = Duration::from_millis(2);
@@ -54,6 +56,8 @@ pub struct Queue {
     pub gpu: Arc<Gpu>,
     pub(super) state: Mutex<State>,
     pub(super) wake_worker: Condvar,
+    /// How many host threads are waiting on the device, and so will retire its work.
+    pub(super) helpers: AtomicUsize,
     /// While dispatches are being timed, those that have finished.
     pub(super) times: Mutex<Option<Vec<DispatchTime>>>,
 }
@@ -126,7 +130,13 @@ impl Job {
 
 impl Queue {
     pub fn new(gpu: Arc<Gpu>) -> Arc<Self> {
-        Arc::new(Self { gpu, state: Mutex::default(), wake_worker: Condvar::new(), times: Mutex::default() })
+        Arc::new(Self {
+            gpu,
+            state: Mutex::default(),
+            wake_worker: Condvar::new(),
+            helpers: 0.into(),
+            times: Mutex::default(),
+        })
     }
 
     pub fn submit(self: &Arc<Self>, waits: Points, signals: Points, work: Work) {
@@ -248,8 +258,15 @@ impl Queue {
         }
     }
 
+    /// A host thread's wait on the device, during which the worker stands back.
+    pub fn help(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
+        self.helpers.fetch_add(1, Ordering::Relaxed);
+        self.wait_and_retire(serial, limit, may_spin);
+        self.helpers.fetch_sub(1, Ordering::Relaxed);
+    }
+
     /// Waits on the device for at most `limit`.
-    pub fn wait_and_retire(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
+    pub(super) fn wait_and_retire(self: &Arc<Self>, serial: u64, limit: Duration, may_spin: bool) {
         let backend = &self.gpu.backend;
         let is_done = || backend.completed().map_or(true, |completed| completed >= serial);
         if is_done() {
@@ -265,7 +282,7 @@ impl Queue {
             if is_done() {
                 return self.retire();
             }
-            std::hint::spin_loop();
+            if start.elapsed() < SELFISH_SPIN { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
         backend.wait(serial, limit - spin);
         self.retire();
