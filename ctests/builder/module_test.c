@@ -87,7 +87,8 @@ TEST(a_saved_module_loads_with_its_names_and_arguments) {
   counter_t counter = {0};
   halyard_spirv_builder_t* builder = new_builder();
   iree_byte_span_t saved;
-  REFUSED(IREE_STATUS_FAILED_PRECONDITION, "no kernels", halyard_spirv_builder_save(builder, counting(&counter), &saved));
+  REFUSED(IREE_STATUS_FAILED_PRECONDITION, "no kernels",
+          halyard_spirv_builder_save(builder, counting(&counter), &saved));
   OK(add(builder, "first", empty_kernel("first", 0, 8)));
   module_t second = empty_kernel("main", 0, 16);
   halyard_spirv_kernel_t kernel = {
@@ -179,7 +180,7 @@ TEST(the_post_processors_input_and_output_are_both_validated) {
 
 TEST(the_webgpu_restriction_needs_main_and_only_buffers) {
   halyard_spirv_builder_t* builder = builder_with(HALYARD_SPIRV_BUILDER_WEBGPU, NULL, NULL);
-  REFUSED(INVALID, "entry point `main`; the code has scale", add(builder, "scale", empty_kernel("scale", 0, 1)));
+  REFUSED(INVALID, "entry point `main`; the code has `scale`", add(builder, "scale", empty_kernel("scale", 0, 1)));
   halyard_spirv_kernel_t kernel = {.name = IREE_SV("scale"), .code = SPAN(step_spv), .argument_types = step_types};
   REFUSED(INVALID, "push constants", halyard_spirv_builder_add_kernel(builder, &kernel));
   module_t module = empty_kernel("main", 0, 1);
