@@ -5,9 +5,7 @@ import os
 from enum import IntEnum
 
 LIBRARY = c.CDLL(os.environ["HALYARD_LIBRARY"])
-Kind = IntEnum(
-    "Kind", "UNIFORM STORAGE SAMPLER TEXTURE STORAGE_TEXTURE EXTERNAL VERTEX IMMEDIATES LENGTHS", start=0
-)
+Kind = IntEnum("Kind", "UNIFORM STORAGE SAMPLER TEXTURE STORAGE_TEXTURE EXTERNAL VERTEX IMMEDIATES LENGTHS", start=0)
 Setting = IntEnum(
     "Setting",
     "rename_symbols robustness zero_workgroup_memory guard_division strict_math vertex_pulling "

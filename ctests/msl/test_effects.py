@@ -1,7 +1,9 @@
 """What each option does to the values that the MSL computes."""
 
+import math
 import struct
 import unittest
+from functools import partial
 
 from cpu import Image, Memory, compile_all
 from library import Kind, from_wgsl
@@ -130,6 +132,32 @@ class Stages(unittest.TestCase):
         )
         past_the_end = function.run(bound, vertex_id=2, instance_id=3)
         self.assertEqual([past_the_end["position"], past_the_end["user(loc1)"]], [bytes(16), ints(0, 77).data])
+
+    def test_every_vertex_format_is_unpacked_as_webgpu_defines(self):
+        data = bytes([0x80, 0xBF, 0x7F, 0x3C, 0x00, 0x80, 0xFF, 0xC1, 1, 2, 3, 0x44, 0xFE, 0xFD, 0xFC, 0xBB])
+        codes = {"uint8": "B", "sint8": "b", "uint16": "H", "sint16": "h", "uint32": "I", "sint32": "i"}
+        codes |= {"unorm8": "B", "snorm8": "b", "unorm16": "H", "snorm16": "h", "float16": "e", "float32": "f"}
+        wanted = {}
+        for name, code in codes.items():
+            for count in (1, 2, 3, 4) if name.endswith("32") else (1, 2, 4):
+                values = struct.unpack_from(f"{count}{code}", data)
+                if "norm" in name:
+                    most = 2 ** (8 * struct.calcsize(code) - code.islower()) - 1
+                    values = [max(value / most, -1) for value in values]
+                wanted[f"{name}x{count}".removesuffix("x1")] = [*values, *[0, 0, 0, 1][count:]]
+        word = int.from_bytes(data[:4], "little")
+        wanted["unorm10-10-10-2"] = [(word >> shift & 1023) / 1023 for shift in (0, 10, 20)] + [(word >> 30) / 3]
+        wanted["unorm8x4-bgra"] = [data[index] / 255 for index in (2, 1, 0, 3)]
+
+        def translate(name):
+            vector = {"uint": "vec4u", "sint": "vec4i"}.get(name[:4], "vec4f")
+            wgsl = f"@vertex fn main(@location(0) at: {vector}) -> {POSITION} {{ return vec4f(at); }}"
+            return from_wgsl(wgsl, vertex_buffers={0: (16, False, [(0, name, 0)])}, vertex_pulling=1)
+
+        for (name, values), function in zip(wanted.items(), compile_all(*map(translate, wanted)), strict=True):
+            with self.subTest(name):
+                found = struct.unpack("4f", function.run({0: Memory(data)})["position"])
+                self.assertTrue(all(map(partial(math.isclose, rel_tol=1e-6), found, values)), (found, values))
 
     def test_point_size_adds_an_output_of_one(self):
         on, off = on_and_off(f"@vertex fn main() -> {POSITION} {{ return vec4f(2); }}", "point_size")

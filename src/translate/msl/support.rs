@@ -4,7 +4,7 @@ use super::{Request, Stage};
 use crate::base::{Error, Result};
 use crate::program::wgsl;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, GlobalVariable, Handle, TypeInner};
+use naga::{AddressSpace, Expression, GlobalVariable, Handle, Scalar, TypeInner};
 
 /// Metal's argument table for threadgroup memory, and the multiple that each length must be.
 const THREADGROUP_ARGUMENTS: u32 = 31;
@@ -34,6 +34,7 @@ pub fn stage(stage: naga::ShaderStage) -> Result<Stage> {
 
 /// For a module that is valid with every capability, so a fault is one that Metal lacks.
 pub fn validate(ir: &naga::Module) -> Result<ModuleInfo> {
+    ensure!(!has_f64(ir), Unimplemented, "it uses f64, which Metal does not have");
     for (_, ty) in ir.types.iter() {
         match ty.inner {
             TypeInner::BindingArray { .. } => fail!(Unimplemented, "a `binding_array` cannot be translated to MSL"),
@@ -51,6 +52,18 @@ pub fn validate(ir: &naga::Module) -> Result<ModuleInfo> {
     validator
         .validate(ir)
         .map_err(|cause| error!(Unimplemented, "it cannot be translated to MSL: {}", wgsl::explain(cause.as_inner())))
+}
+
+/// naga's refusal does not always name the type.
+fn has_f64(ir: &naga::Module) -> bool {
+    let functions = ir.functions.iter().map(|(_, it)| it).chain(ir.entry_points.iter().map(|it| &it.function));
+    let makes_one = |(_, expression): (_, &Expression)| match *expression {
+        Expression::As { target, .. } => target == Scalar::F64,
+        Expression::Literal(literal) => literal.scalar() == Scalar::F64,
+        _ => false,
+    };
+    ir.types.iter().any(|(_, ty)| ty.inner.scalar() == Some(Scalar::F64))
+        || functions.flat_map(|function| function.expressions.iter()).any(makes_one)
 }
 
 fn size_in_metal(ir: &naga::Module, ty: Handle<naga::Type>) -> u32 {
