@@ -1,0 +1,33 @@
+//! SPIR-V from text.
+
+use spirv_tools::assembler::{self, Assembler};
+
+/// A kernel `main`, which may use `%bool`, `%true`, `%uint` and `%one`.
+pub fn kernel(annotations: &str, declarations: &str, body: &str) -> Vec<u8> {
+    let text = format!(
+        "OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1
+        {annotations}
+        %void = OpTypeVoid
+        %kernel = OpTypeFunction %void
+        %bool = OpTypeBool
+        %true = OpConstantTrue %bool
+        %uint = OpTypeInt 32 0
+        %one = OpConstant %uint 1
+        {declarations}
+        %main = OpFunction %void None %kernel
+        %start = OpLabel
+        {body}
+        OpReturn
+        OpFunctionEnd"
+    );
+    let assembler = assembler::create(Some(spirv_tools::TargetEnv::Vulkan_1_1));
+    assembler.assemble(&text, Default::default()).unwrap().as_bytes().into()
+}
+
+/// `line` for each number, with `#` for the number and `$` for the next.
+pub fn repeat(numbers: impl Iterator<Item = usize>, line: &str) -> String {
+    numbers.map(|n| line.replace('#', &n.to_string()).replace('$', &(n + 1).to_string()) + "\n").collect()
+}
