@@ -1,6 +1,11 @@
 # cmake -DHALYARD=<command> -DCASE=<case.json> [-DMUST_REFUSE=<regex> | -DMAY_REFUSE=<regex>] -P run_case.cmake
 #
 # A refusal is exit status 2 with a message that matches. Results that differ always fail.
+# -DPORTABLE_REFUSES=<regex> is MUST_REFUSE for the portable back end alone.
+
+if(PORTABLE_REFUSES AND "$ENV{HALYARD_PORTABLE}")
+  set(MUST_REFUSE "${PORTABLE_REFUSES}")
+endif()
 
 execute_process(COMMAND "${HALYARD}" run "${CASE}"
   RESULT_VARIABLE status ERROR_VARIABLE errors ECHO_ERROR_VARIABLE)

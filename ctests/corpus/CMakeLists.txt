@@ -19,6 +19,8 @@ foreach(case IN LISTS cases)
   elseif(folder MATCHES "^iree-nvidia/")
     # Other devices lack 32-wide subgroups or cooperative matrices, and must say which.
     set(refusal "-DMAY_REFUSE=[Ss]ubgroup|cooperativeMatrix")
+  elseif(folder MATCHES "^iree/bda_")
+    set(refusal -DPORTABLE_REFUSES=bufferDeviceAddress)
   else()
     set(refusal "")
   endif()

@@ -35,8 +35,10 @@ DEVICE_TEST(the_cache_knows_which_formats_it_takes) {
   const char* formats[] = {FORMAT, "vulkan-spirv-bda-v1", "webgpu-wgsl-fb", "wgsl", "spirv"};
   iree_hal_executable_cache_t* cache = new_cache();
   for (size_t i = 0; i < COUNT_OF(formats); ++i) {
-    EXPECT(iree_hal_executable_cache_can_prepare_format(cache, 0, iree_make_cstring_view(formats[i])));
-    EXPECT_EQ(query("hal.executable.format", formats[i]), 1);
+    // The portable back end has no device addresses.
+    bool taken = !strstr(formats[i], "bda") || !query("halyard", "portable");
+    EXPECT_EQ(iree_hal_executable_cache_can_prepare_format(cache, 0, iree_make_cstring_view(formats[i])), taken);
+    EXPECT_EQ(query("hal.executable.format", formats[i]), taken);
   }
   EXPECT(!iree_hal_executable_cache_can_prepare_format(cache, 0, IREE_SV("cuda-nvptx-fb")));
   EXPECT_EQ(query("hal.executable.format", "cuda-nvptx-fb"), 0);

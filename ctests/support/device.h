@@ -134,6 +134,10 @@ static inline int64_t query(const char* category, const char* key) {
   return value;
 }
 
+// True on the portable back end, where `status` must be a refusal that names `what`. Elsewhere it must be OK.
+#define PORTABLE_REFUSES(what, status) \
+  (query("halyard", "portable") ? (REFUSED(IREE_STATUS_UNAVAILABLE, what, status), true) : (OK(status), false))
+
 //===----------------------------------------------------------------------===//
 // Seeded data
 //===----------------------------------------------------------------------===//

@@ -109,11 +109,11 @@ impl Encoder {
                     });
                     all.buffers.len()
                 }
-                (BindingType::Sampler(_), Descriptor::Sampler(sampler) | Descriptor::Combined(_, sampler)) => {
+                (BindingType::Sampler(_), Descriptor::Sampler(sampler)) => {
                     all.samplers.push(&**native::<Sampler>(&sampler.native));
                     all.samplers.len()
                 }
-                (_, Descriptor::Image(image) | Descriptor::Combined(image, _)) => {
+                (_, Descriptor::Image(image)) => {
                     let is_sampled = matches!(ty, BindingType::Texture { .. });
                     let uses = if is_sampled { TextureUses::RESOURCE } else { TextureUses::STORAGE_READ_WRITE };
                     let texture = native::<Texture>(&image.native);

@@ -70,6 +70,7 @@ fn check_kind(Binding { slot, kind, .. }: &Binding) -> Result<()> {
     let lacking = match *kind {
         BindingKind::UniformTexels(_) | BindingKind::StorageTexels(_) => "texel buffers",
         BindingKind::StorageImage(ImageType { format: None, .. }) => "storage images without a format",
+        BindingKind::CombinedImage(_) => "combined images and samplers",
         _ => return Ok(()),
     };
     fail!(Unavailable, "the portable back end has no {lacking}, and the kernel has one at {slot}")
@@ -105,7 +106,7 @@ fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) ->
                 buffer(BufferBindingType::Storage { read_only: false })
             }
             (AddressSpace::Uniform, _, BindingKind::UniformBuffer) => buffer(BufferBindingType::Uniform),
-            (_, TypeInner::Sampler { .. }, BindingKind::Sampler | BindingKind::CombinedImage(_)) => {
+            (_, TypeInner::Sampler { .. }, BindingKind::Sampler) => {
                 BindingType::Sampler(wgt::SamplerBindingType::Filtering)
             }
             (
@@ -113,9 +114,7 @@ fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) ->
                 TypeInner::Image { class: ImageClass::Storage { access, .. }, .. },
                 BindingKind::StorageImage(image),
             ) => storage_image(shared, image, *access)?,
-            (_, TypeInner::Image { .. }, BindingKind::SampledImage(image) | BindingKind::CombinedImage(image)) => {
-                sampled_image(image)?
-            }
+            (_, TypeInner::Image { .. }, BindingKind::SampledImage(image)) => sampled_image(image)?,
             (.., kind) => fail!(Internal, "translation changed what {slot} holds from {kind:?}"),
         };
         entries.push((ty, index));
