@@ -2,7 +2,7 @@
 
 if(TARGET quickstart)
   halyard_add_device_test(NAME example.quickstart COMMAND quickstart)
-  set_tests_properties(example.quickstart example.quickstart.forced PROPERTIES
+  set_tests_properties(example.quickstart example.quickstart.forced example.quickstart.portable PROPERTIES
     PASS_REGULAR_EXPRESSION "10 20 30 40\n")
   halyard_add_device_test(NAME example.tvm_module COMMAND tvm_module corpus/tvm/vulkan_vadd_dyn/module.so)
 endif()

@@ -110,7 +110,7 @@ KERNEL_TEST(addresses_and_wide_values_go_in_push_constants) {
   OK(halyard_kernel_set_i64(kernel, "low", -5000000000));
   OK(halyard_kernel_set_u64(kernel, "high", UINT64_MAX));
   OK(halyard_kernel_set_f64(kernel, "real", 1e15 + 1));
-  OK(halyard_kernel_run(kernel, 1, 1, 1));
+  if (PORTABLE_REFUSES("bufferDeviceAddress", halyard_kernel_run(kernel, 1, 1, 1))) return;
   EXPECT_BYTES(download(out, 0, 32), ((int64_t[]){0, -5000000000, INT64_MAX, 1000000000000001}), 32);
 }
 

@@ -95,7 +95,12 @@ KERNEL_TEST(iree_kernels_take_bindings_or_an_address_table_and_then_constants) {
       OK(halyard_kernel_set_u32(kernel, halyard_kernel_argument_name(kernel, 3 + i), constants[i]));
     }
     iree_hal_command_buffer_t* commands = begin_with(ONE_SHOT, variant / 2);
-    OK(halyard_kernel_record(kernel, commands, 57, 1, 1));
+    iree_status_t status = halyard_kernel_record(kernel, commands, 57, 1, 1);
+    if (variant % 2 == 0) {
+      OK(status);
+    } else if (PORTABLE_REFUSES("bufferDeviceAddress", status)) {
+      continue;
+    }
     OK(iree_hal_command_buffer_end(commands));
     OK(execute(commands, &(iree_hal_buffer_binding_table_t){0, NULL}));
     const float* values = floats_of(out);

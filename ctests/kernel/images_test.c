@@ -65,6 +65,10 @@ static void expect_mirrored(halyard_kernel_t* kernel, size_t channel, size_t ord
 }
 
 KERNEL_TEST(glsl_reads_and_writes_every_format_in_every_dimension) {
+  if (PORTABLE_REFUSES("1D images with layers",
+                       halyard_image_create(device, "r8", 1, extent, 2, &kept[next_kept()].image))) {
+    return;
+  }
   halyard_kernel_t* kernels[] = {new_kernel(BLOB(mirror_reals_spv)), new_kernel(BLOB(mirror_signed_spv)),
                                  new_kernel(BLOB(mirror_unsigned_spv))};
   halyard_sampler_t* sampler = new_sampler(EDGE, 0);
@@ -127,17 +131,27 @@ static halyard_kernel_t* sample_kernel(void) {
   return kernel;
 }
 
-static const float* sample(halyard_kernel_t* kernel, halyard_addressing_t addressing, halyard_sampler_flags_t flags,
-                           float x) {
+static iree_status_t try_sample(halyard_kernel_t* kernel, halyard_addressing_t addressing,
+                                halyard_sampler_flags_t flags, float x) {
   halyard_image_t* picture = new_image("r32f", 2, four_wide, 0, reds);
   OK(halyard_kernel_set_image_sampler(kernel, "picture", picture, new_sampler(addressing, flags)));
   OK(halyard_kernel_set_f32(kernel, "x", x));
-  OK(halyard_kernel_run(kernel, 1, 1, 1));
+  return halyard_kernel_run(kernel, 1, 1, 1);
+}
+
+static const float* sample(halyard_kernel_t* kernel, halyard_addressing_t addressing, halyard_sampler_flags_t flags,
+                           float x) {
+  OK(try_sample(kernel, addressing, flags, x));
   return floats_of(sampled);
+}
+
+static bool is_refused_as_combined(halyard_kernel_t* kernel) {
+  return PORTABLE_REFUSES("combined images and samplers", try_sample(kernel, EDGE, 0, 0));
 }
 
 KERNEL_TEST(samplers_address_and_filter_as_they_were_made_to) {
   halyard_kernel_t* kernel = sample_kernel();
+  if (is_refused_as_combined(kernel)) return;
   EXPECT_EQ(sample(kernel, EDGE, 0, 0.375f)[4], 2);
   EXPECT_EQ(sample(kernel, EDGE, 0, 1.375f)[0], 40);
   EXPECT_EQ(sample(kernel, HALYARD_ADDRESSING_REPEAT, 0, 1.375f)[0], 20);
@@ -148,12 +162,14 @@ KERNEL_TEST(samplers_address_and_filter_as_they_were_made_to) {
 }
 
 KERNEL_TEST(a_border_is_opaque_only_for_formats_without_alpha) {
-  EXPECT_BYTES(sample(sample_kernel(), BORDER, 0, 2), ((float[]){0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0}), 48);
+  halyard_kernel_t* kernel = sample_kernel();
+  if (is_refused_as_combined(kernel)) return;
+  EXPECT_BYTES(sample(kernel, BORDER, 0, 2), ((float[]){0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0}), 48);
 }
 
 KERNEL_TEST(a_sampler_is_refused_for_an_image_that_it_cannot_sample) {
   halyard_kernel_t* kernel = sample_kernel();
-  sample(kernel, EDGE, 0, 0);
+  if (is_refused_as_combined(kernel)) return;
   OK(halyard_kernel_set_sampler(kernel, "counts_sampler", new_sampler(EDGE, HALYARD_SAMPLER_LINEAR)));
   REFUSED(IREE_STATUS_UNAVAILABLE, "cannot filter the format r8ui", halyard_kernel_run(kernel, 1, 1, 1));
   OK(halyard_kernel_set_sampler(kernel, "counts_sampler", new_sampler(EDGE, HALYARD_SAMPLER_UNNORMALIZED)));
@@ -179,6 +195,7 @@ KERNEL_TEST(texel_buffers_are_read_and_written_in_their_formats) {
   const uint8_t* bytes = random_bytes(1, 256 + 16);
   iree_hal_buffer_t *source = new_buffer(bytes, 256 + 16), *target = new_buffer(reds, sizeof reds);
   REFUSED(INVALID, "whole number", halyard_kernel_set_texels(kernel, "source", "rgba8ui", source, 0, 6));
+  if (PORTABLE_REFUSES("texel buffers", halyard_kernel_set_texels(kernel, "source", "rgba8ui", source, 0, 8))) return;
   REFUSED(INVALID, "aligned", halyard_kernel_set_texels(kernel, "source", "rgba8ui", source, 2, 8));
   REFUSED(INVALID, "the kernel's is r32f", halyard_kernel_set_texels(kernel, "target", "rgba8", target, 0, 16));
   REFUSED(INVALID, "takes a texel buffer", halyard_kernel_set_buffer(kernel, "target", target));

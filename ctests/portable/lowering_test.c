@@ -108,6 +108,27 @@ PORTABLE_TEST(images_start_as_zeros_and_keep_rows_of_any_length) {
   }
 }
 
+PORTABLE_TEST(samplers_address_as_they_were_made_to) {
+  const struct {
+    halyard_addressing_t addressing;
+    float red;
+  } cases[] = {{HALYARD_ADDRESSING_CLAMP_TO_EDGE, 40},
+               {HALYARD_ADDRESSING_CLAMP_TO_BORDER, 0},
+               {HALYARD_ADDRESSING_REPEAT, 20},
+               {HALYARD_ADDRESSING_MIRRORED_REPEAT, 30}};
+  halyard_kernel_t* kernel = new_kernel(text_blob(
+      "@group(0) @binding(0) var picture: texture_2d<f32>; @group(2) @binding(7) var how: sampler;"
+      "@group(1) @binding(3) var<storage, read_write> out: f32;"
+      "@compute @workgroup_size(1) fn main() { out = textureSampleLevel(picture, how, vec2(1.375, 0.5), 0).r; }"));
+  OK(halyard_kernel_set_image(kernel, "picture", new_image("r32f", 2, (uint32_t[]){4, 1}, 0, (float[]){10, 20, 30, 40})));
+  iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 4);
+  for (size_t i = 0; i < COUNT_OF(cases); ++i) {
+    OK(halyard_kernel_set_sampler(kernel, "how", new_sampler(cases[i].addressing, 0)));
+    OK(halyard_kernel_run(kernel, 1, 1, 1));
+    EXPECT(floats_of(out)[0] == cases[i].red);
+  }
+}
+
 PORTABLE_TEST(image_features_that_wgpu_lacks_are_refused_by_name) {
   const uint32_t size[] = {2, 1};
   halyard_image_t* image = NULL;
