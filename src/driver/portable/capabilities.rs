@@ -55,7 +55,8 @@ const SHADER_FEATURES: [(Features, Capabilities, &str); 13] = [
 /// What translation turns into code that any device runs.
 const TRANSLATED: &str = "shaderInt8 storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8 \
     shaderInt16 storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storagePushConstant16 \
-    shaderIntegerDotProduct maintenance4 spirv1.4 spirv1.5 spirv1.6 SPV_KHR_non_semantic_info";
+    shaderIntegerDotProduct scalarBlockLayout uniformBufferStandardLayout maintenance4 \
+    spirv1.4 spirv1.5 spirv1.6 SPV_KHR_non_semantic_info";
 
 /// What naga's code may do on a device with these features.
 pub fn of_naga(features: Features) -> Capabilities {
