@@ -53,7 +53,8 @@ DEVICE_TEST(what_wgsl_lacks_is_refused_by_name) {
   };
   for (size_t i = 0; i < COUNT_OF(cases); ++i) {
     blob_t text;
-    REFUSED(IREE_STATUS_UNIMPLEMENTED, cases[i][1], translate(halyard_wgsl_from_program, file_blob(cases[i][0]), 0, &text));
+    REFUSED(IREE_STATUS_UNIMPLEMENTED, cases[i][1],
+            translate(halyard_wgsl_from_program, file_blob(cases[i][0]), 0, &text));
     EXPECT(!text.data);
   }
 }

@@ -133,6 +133,8 @@ DEVICE_TEST(what_the_container_cannot_hold_is_refused) {
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "set 3, binding 1", try_pack(1, (blob_t[]){text_blob(last_group)}, &packed));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "arguments would be lost",
           try_pack(1, (blob_t[]){file_blob("corpus/clspv/saxpy/kernel.spv")}, &packed));
+  REFUSED(IREE_STATUS_UNIMPLEMENTED, "subgroups of exactly 32",
+          try_pack(1, (blob_t[]){file_blob("corpus/iree-nvidia/reduce-314/executable.fb")}, &packed));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "no entry point", try_pack(0, NULL, &packed));
   EXPECT(!packed.data);
 }

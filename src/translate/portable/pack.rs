@@ -38,13 +38,9 @@ pub fn pack(programs: &[impl Borrow<Program>], options: &Options) -> Result<Vec<
         Program::load(&bytes, Some(Format::IreeWgsl), options).context(|| "in the packed executable".into())?;
     for ((program, entry), after) in kernels.into_iter().zip(&packed.entry_points) {
         let before = &program.entry_points[entry];
-        ensure!(
-            before.subgroups == after.subgroups,
-            Unimplemented,
-            "`{}` needs a subgroup size of {:?}, which webgpu-wgsl-fb cannot record",
-            before.name,
-            before.subgroups
-        );
+        if let Some(need) = wgsl::subgroup_need(before).filter(|_| before.subgroups != after.subgroups) {
+            fail!(Unimplemented, "`{}` needs {need}, which webgpu-wgsl-fb cannot record", before.name);
+        }
     }
     Ok(bytes)
 }

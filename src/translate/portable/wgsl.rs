@@ -5,7 +5,7 @@ use crate::Options;
 use crate::base::{Context, Result, threads};
 use crate::cache::{self, Kind};
 use crate::program::wgsl::{explain, validate};
-use crate::program::{Module, Program, Slot, SpecValues};
+use crate::program::{EntryPoint, Module, Program, Slot, SpecValues, Subgroups};
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
@@ -21,7 +21,19 @@ const SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity)
 ///
 /// Push constants become a uniform buffer at group 3, binding 0, with the same byte offsets.
 pub fn to_wgsl(program: &Program, entry: usize, options: &Options) -> Result<String> {
-    named(program, entry, &program.entry_point(entry)?.symbol, options)
+    let kernel = program.entry_point(entry)?;
+    let warning = subgroup_need(kernel).map(|need| format!("// This kernel is right only with {need}.\n"));
+    Ok(warning.unwrap_or_default() + &named(program, entry, &kernel.symbol, options)?)
+}
+
+/// What the kernel assumes of the device, which WGSL has no way to demand.
+pub(super) fn subgroup_need(kernel: &EntryPoint) -> Option<String> {
+    match kernel.subgroups {
+        Subgroups::Exactly(size) => Some(format!("subgroups of exactly {size}")),
+        // WebGPU promises 4.
+        Subgroups::AtLeast(size @ 5..) => Some(format!("subgroups of at least {size}")),
+        _ => None,
+    }
 }
 
 /// As [`to_wgsl`], with a new name for the entry point. One that WGSL reserves is changed slightly.

@@ -70,7 +70,7 @@ impl Editor {
         }
     }
 
-    pub fn to_words(&mut self, value: Word) -> Word {
+    pub fn in_words(&mut self, value: Word) -> Word {
         self.convert(Op::UConvert, value, self.shape_of(value).words())
     }
 

@@ -30,7 +30,7 @@ const OPERATIONS: &[Op] = {
         GroupNonUniformShuffle, GroupNonUniformShuffleXor, GroupNonUniformShuffleUp, GroupNonUniformShuffleDown,
         GroupNonUniformIAdd, GroupNonUniformFAdd, GroupNonUniformIMul, GroupNonUniformFMul, GroupNonUniformSMin,
         GroupNonUniformUMin, GroupNonUniformFMin, GroupNonUniformSMax, GroupNonUniformUMax, GroupNonUniformFMax,
-        GroupNonUniformBitwiseAnd, GroupNonUniformBitwiseOr, GroupNonUniformBitwiseXor, SampledImage,
+        GroupNonUniformBitwiseAnd, GroupNonUniformBitwiseOr, GroupNonUniformBitwiseXor, SampledImage, Image,
         ImageSampleExplicitLod, ImageFetch, ImageRead, ImageWrite, ImageQuerySize, ImageQuerySizeLod,
     ]
 };

@@ -29,9 +29,9 @@ pub fn run(m: &mut Editor) -> Result<()> {
 fn pack(m: &mut Editor, lanes: &[Word]) -> Vec<Word> {
     let shape = m.shape_of(lanes[0]);
     if shape.is_narrow() {
-        let mut word = m.to_words(lanes[0]);
+        let mut word = m.in_words(lanes[0]);
         for (at, &lane) in (1..).zip(&lanes[1..]) {
-            let lane = m.to_words(lane);
+            let lane = m.in_words(lane);
             let placed = m.with(Op::ShiftLeftLogical, lane, at * u64::from(shape.bits));
             word = m.binary(Op::BitwiseOr, word, placed);
         }

@@ -5,6 +5,7 @@ use super::buffers::slot_of;
 use crate::base::Result;
 use crate::program::EntryPoint;
 use crate::translate::portable::editor::{Editor, Fields, Kind, Step};
+use naga::FastHashMap;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Dim, GlslStd450Op as Glsl, ImageOperands, Op, StorageClass, Word};
 
@@ -21,11 +22,20 @@ pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
     for variable in variables.filter(|&id| m.class_of(id) == Some(StorageClass::UniformConstant)).collect::<Vec<_>>() {
         declare(m, variable, entry)?;
     }
+    let mut images = FastHashMap::default();
     m.rewrite(|m, instruction| {
         let (op, mut image) = (instruction.op(), m.type_of(instruction.word(0)));
         match op {
             Op::ImageQuerySize | Op::ImageQuerySizeLod if m.operand_of(image, ARRAYED) == 1 => {
                 return refuse("the size of an image array");
+            }
+            Op::SampledImage => {
+                images.insert(instruction.id(), instruction.word(0));
+                return Ok(Step::Keep);
+            }
+            Op::Image => {
+                let image = images.get(&instruction.word(0));
+                return image.map_or_else(|| refuse("OpImage of an argument"), |&image| Ok(Step::Value(image)));
             }
             Op::ImageSampleExplicitLod => image = m.operand_of(image, 0),
             Op::ImageFetch | Op::ImageRead | Op::ImageWrite => {}

@@ -29,7 +29,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
             _ => 0..0,
         };
         for index in counts {
-            instruction.operands[index] = Operand::IdRef(m.to_words(instruction.word(index)));
+            instruction.operands[index] = Operand::IdRef(m.in_words(instruction.word(index)));
         }
         Ok(Step::Keep)
     })

@@ -30,7 +30,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
         if matches!(instruction.op(), Op::AccessChain | Op::InBoundsAccessChain) {
             let base = instruction.word(0);
             let mut chain = chains.get(&base).cloned().unwrap_or(vec![base]);
-            chain.extend(instruction.words_from(1).into_iter().map(|index| m.to_words(index)));
+            chain.extend(instruction.words_from(1).into_iter().map(|index| m.in_words(index)));
             chains.insert(instruction.id(), chain);
             return Ok(Step::Drop);
         }

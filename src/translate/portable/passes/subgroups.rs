@@ -49,7 +49,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
 
 fn gather(m: &mut Editor, instruction: &mut Instruction) -> Step {
     if instruction.operands.len() > 2 {
-        let lane = m.to_words(instruction.word(2));
+        let lane = m.in_words(instruction.word(2));
         instruction.operands[2] = Operand::IdRef(lane);
         // Since SPIR-V 1.5 the lane need not be a constant, as it must in naga.
         if instruction.op() == Op::GroupNonUniformBroadcast && !m.is_constant(lane) {

@@ -80,7 +80,7 @@ impl Buffer {
             // Another invocation may be writing the rest of the word, so neither step touches it.
             let (index, shift) = place.locate(m);
             let bits = m.convert(Op::Bitcast, value, shape.kind(Kind::Unsigned));
-            let [mask, bits] = [m.constant(Shape::WORD, shape.mask()), m.to_words(bits)];
+            let [mask, bits] = [m.constant(Shape::WORD, shape.mask()), m.in_words(bits)];
             let [mask, bits] = [mask, bits].map(|it| m.binary(Op::ShiftLeftLogical, it, shift));
             let (rest, pointer) = (m.op(Op::Not, Shape::WORD, &[mask]), self.word_pointer(m, index));
             m.atomic(Op::AtomicAnd, pointer, &[rest]);
