@@ -32,7 +32,11 @@ typedef call_t (*lookup_t)(void*, const char*);
 static atomic_int countdown, live;
 static atomic_bool failed, stalled, lost;
 
-void loader_fail_call(int n) { countdown = n, failed = false; }
+void loader_fail_call(int n) {
+  countdown = n;
+  failed = false;
+}
+
 bool loader_has_failed(void) { return failed; }
 void loader_stall(bool now) { stalled = now; }
 void loader_lose_device(bool now) { lost = now; }
@@ -89,8 +93,11 @@ static int wrapped_vkGetSemaphoreCounterValue(PARAMETERS) {
 static call_t wrapped_vkGetDeviceProcAddr(void* device, const char* name);
 
 static call_t wrap(const char* name, call_t real) {
-#define SWAP(known, ...) \
-  if (real && !strcmp(name, #known)) return real_##known = real, (call_t)(void*)wrapped_##known;
+#define SWAP(known, ...)                   \
+  if (real && !strcmp(name, #known)) {     \
+    real_##known = real;                   \
+    return (call_t)(void*)wrapped_##known; \
+  }
   FALLIBLE(SWAP) DESTROYING(SWAP)
   SWAP(vkDestroyDevice) SWAP(vkWaitSemaphores) SWAP(vkGetSemaphoreCounterValue) SWAP(vkGetDeviceProcAddr)
   return real;

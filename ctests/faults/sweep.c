@@ -24,9 +24,14 @@ static iree_status_t pull(trigger_t* trigger) {
   return iree_make_status(IREE_STATUS_RESOURCE_EXHAUSTED, "an injected fault");
 }
 
-static void arm_host(int n) { host_trigger.countdown = n, host_trigger.fired = false; }
+static void arm(trigger_t* trigger, int n) {
+  trigger->countdown = n;
+  trigger->fired = false;
+}
+
+static void arm_host(int n) { arm(&host_trigger, n); }
 static bool host_fired(void) { return host_trigger.fired; }
-static void arm_cache(int n) { cache_trigger.countdown = n, cache_trigger.fired = false; }
+static void arm_cache(int n) { arm(&cache_trigger, n); }
 static bool cache_fired(void) { return cache_trigger.fired; }
 
 static const fault_t host_fault = {"host allocator", arm_host, host_fired, false};

@@ -131,7 +131,7 @@ static const workload_t workloads[] = {
     {run_kernel, "corpus/tvm/vulkan_relu_vec4/kernel.spv", 1, {0}},
     {run_kernel, "../benches/step.wgsl", 1, {0}},
     {run_kernel, "corpus/tvm/webgpu_axpy_scalars/module.tvmbin", 5, {TWO, 3, 300}},
-    {run_kernel, "corpus/tvm/vulkan_axpy_scalars/module.tvmbin", 5, {TWO, 3, 300}},
+    {run_kernel, "corpus/tvm/vulkan_softmax/module.tvmbin", 10, {0}},
     {run_kernel, "corpus/clspv/constant_table_buffer/kernel.spv", 4, {0}},
     {run_image_kernel, "corpus/clspv/image_literal_sampler/kernel.spv", 0, {0}},
 };
