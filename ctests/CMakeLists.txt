@@ -9,7 +9,7 @@ find_program(HALYARD_GLSLANG glslangValidator)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.c)
 if(NOT HALYARD_GLSLANG)
   halyard_add_missing_tool_test(glslangValidator device)
-  list(FILTER sources EXCLUDE REGEX "^device/")
+  list(FILTER sources INCLUDE REGEX "^(base|hal)/")
 endif()
 
 # data/<name>.comp becomes the array <name>_spv in shaders/<name>.h, so that test programs need no

@@ -55,7 +55,7 @@ const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
 };
 
 fn describe(vulkan: &Vulkan, format: ImageFormat) -> (vk::Format, vk::FormatProperties) {
-    let (adapter, raw) = (&vulkan.adapter, vulkan.adapter.texture_format_as_raw(texture_format(format)));
+    let (adapter, raw) = (&vulkan.shared.adapter, vulkan.shared.adapter.texture_format_as_raw(texture_format(format)));
     // SAFETY: the physical device is this instance's.
     (raw, unsafe {
         adapter
@@ -203,7 +203,7 @@ pub fn create_sampler(vulkan: &Vulkan, state: SamplerState) -> Result<Native> {
 }
 
 pub fn create_texels(vulkan: &Vulkan, region: &Region, format: ImageFormat) -> Result<(Native, Abilities)> {
-    let limits = vulkan.adapter.physical_device_capabilities().properties().limits;
+    let limits = vulkan.shared.adapter.physical_device_capabilities().properties().limits;
     let (count, limit, alignment) =
         (region.length / format.size(), limits.max_texel_buffer_elements, limits.min_texel_buffer_offset_alignment);
     ensure!(count <= limit as usize, OutOfRange, "{count} texels are over the device's limit of {limit}");

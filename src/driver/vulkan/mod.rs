@@ -1,4 +1,4 @@
-//! The Vulkan back end: raw Vulkan on a device that wgpu-hal finds and owns. Only that gives
+//! The Vulkan back end: raw Vulkan on a device that wgpu-hal finds and opens. Only that gives
 //! reusable command buffers, push descriptors, specialisation and required subgroup sizes.
 
 mod capabilities;
@@ -32,7 +32,6 @@ pub struct Vulkan {
     submitter: Mutex<Submitter>,
     properties: Properties,
     options: Options,
-    adapter: wgpu_hal::vulkan::Adapter,
     shared: Arc<Shared>,
 }
 
@@ -52,7 +51,20 @@ struct Shared {
     completed: AtomicU64,
     /// A lost device may go on answering some calls, so the first report is kept.
     lost: std::sync::OnceLock<Error>,
-    _owner: wgpu_hal::OpenDevice<wgpu_hal::api::Vulkan>,
+    /// Dropped in this order: wgpu-hal's objects, the device, and the adapter with its instance.
+    opened: wgpu_hal::OpenDevice<wgpu_hal::api::Vulkan>,
+    _owner: Owner,
+    adapter: wgpu_hal::vulkan::Adapter,
+}
+
+/// Destroys the device. Left to wgpu-hal, it would leak when that fails to set itself up.
+struct Owner(ash::Device);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // SAFETY: every object of the device holds the `Shared` that this is in.
+        unsafe { self.0.destroy_device(None) }
+    }
 }
 
 impl Drop for Shared {
@@ -91,7 +103,7 @@ impl Shared {
 
 impl Vulkan {
     fn physical(&self) -> vk::PhysicalDeviceProperties {
-        self.adapter.physical_device_capabilities().properties()
+        self.shared.adapter.physical_device_capabilities().properties()
     }
 
     pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
@@ -118,10 +130,11 @@ impl Vulkan {
         // told the same extensions and queue.
         let shared = unsafe {
             let device = instance.create_device(physical, &info, None)?;
+            let owner = Owner(device.clone());
             let hints = wgpu_types::MemoryHints::default();
-            let owner = adapter.device_from_raw(
+            let opened = adapter.device_from_raw(
                 device.clone(),
-                None,
+                Some(Box::new(|| {})),
                 &extensions,
                 Default::default(),
                 &exposed.capabilities.limits,
@@ -129,7 +142,10 @@ impl Vulkan {
                 family,
                 0,
             );
-            let owner = owner.map_err(|cause| error!(Unavailable, "cannot open {name}: {cause}"))?;
+            let opened = opened.map_err(|cause| match cause {
+                wgpu_hal::DeviceError::OutOfMemory => error!(ResourceExhausted, "there is no memory to open {name}"),
+                _ => error!(Unavailable, "cannot open {name}: {cause}"),
+            })?;
             Arc::new(Shared {
                 push_descriptors: khr::push_descriptor::Device::new(instance, &device),
                 host_memory: ext::external_memory_host::Device::new(instance, &device),
@@ -142,11 +158,13 @@ impl Vulkan {
                 completed: 0.into(),
                 lost: Default::default(),
                 device,
+                opened,
                 _owner: owner,
+                adapter: exposed.adapter,
             })
         };
-        let submitter = Submitter::new(shared.clone(), shared._owner.device.raw_queue()).into();
-        Ok(Self { submitter, properties, options: options.clone(), adapter: exposed.adapter, shared })
+        let submitter = Submitter::new(shared.clone(), shared.opened.device.raw_queue()).into();
+        Ok(Self { submitter, properties, options: options.clone(), shared })
     }
 }
 
