@@ -76,7 +76,8 @@ pub fn spirv() -> Seeds {
 pub fn printf() -> Seeds {
     let program = Program::load(&read("clspv/printf/kernel.spv"), None, &Options::default()).unwrap();
     let own = program.entry_points[0].print_formats.values().map(|it| (it.text.as_str(), &it.argument_sizes[..]));
-    let others = [("%-8.3s|%#llx %+hhd %c %p 100%%\n", &[4, 8, 4, 4, 8][..]), ("%5.1v4hlf %v3hu %La %G", &[16, 8, 8, 2])];
+    let others =
+        [("%-8.3s|%#llx %+hhd %c %p 100%%\n", &[4, 8, 4, 4, 8][..]), ("%5.1v4hlf %v3hu %La %G", &[16, 8, 8, 2])];
     let seed = |(text, sizes): (&str, &[u32])| {
         let record = (0..=sizes.iter().sum::<u32>().div_ceil(4)).flat_map(|word| word.min(1).to_le_bytes());
         let sizes = (0..8).map(|index| sizes.get(index).map_or(0xFF, |&size| size as u8));

@@ -176,7 +176,8 @@ fn cached(which: u8, store: Arc<OneEntry>) -> Result<String> {
 /// The first byte says what is asked for, and whether the entry after it is given a right checksum.
 /// Without one, an entry changes no result.
 fn cache(bytes: &[u8]) -> Result<()> {
-    static RIGHT: LazyLock<[String; 3]> = LazyLock::new(|| [0, 1, 2].map(|which| cached(which, Arc::default()).unwrap()));
+    static RIGHT: LazyLock<[String; 3]> =
+        LazyLock::new(|| [0, 1, 2].map(|which| cached(which, Arc::default()).unwrap()));
     let Some((&first, entry)) = bytes.split_first() else { return Ok(()) };
     let (which, sealed) = (first % 3, first >= 3);
     let result = cached(which, Arc::new(OneEntry { entry: Some(entry.into()), sealed, ..OneEntry::default() }));

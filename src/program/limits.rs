@@ -18,6 +18,12 @@ pub const ENTRY_POINTS: usize = 1 << 16;
 pub const ADDRESSES: usize = 1 << 12;
 /// A SPIR-V module's id bound, as the specification's universal limits have it.
 pub const SPIRV_IDS: usize = (1 << 22) - 1;
+/// Selections and loops that are open at once in SPIR-V that is validated. A loop counts twice.
+pub const SPIRV_NESTING: usize = 256;
+/// Blocks in one function of SPIR-V that is validated.
+pub const SPIRV_BLOCKS: usize = 1 << 15;
+/// Functions in one chain of calls in SPIR-V that is validated.
+pub const SPIRV_CALLS: usize = 256;
 /// Bytes in one WGSL module.
 pub const WGSL_BYTES: usize = 16 << 20;
 /// Brackets of any kind that are open at once in WGSL.
@@ -31,8 +37,8 @@ pub const WGSL_DECLARATIONS: usize = 1 << 15;
 pub const WGSL_TOKENS: usize = 1 << 18;
 /// Members in a type, with those of each member counted wherever it appears. Validators visit them all.
 pub const TYPE_PARTS: usize = 1 << 16;
-/// Levels of structures and arrays in a WGSL type.
-pub const WGSL_TYPE_DEPTH: usize = 255;
+/// Levels of structures, arrays and pointers in a type.
+pub const TYPE_DEPTH: usize = 255;
 /// Functions, variables and constants, counted once for each entry point that reaches them.
 pub const REFLECTED_ITEMS: usize = 1 << 24;
 

@@ -3,13 +3,12 @@
 use spirv_tools::assembler::{self, Assembler};
 
 /// A kernel `main`, which may use `%bool`, `%true`, `%uint` and `%one`.
-pub fn kernel(annotations: &str, declarations: &str, body: &str) -> Vec<u8> {
+pub fn kernel(declarations: &str, body: &str) -> Vec<u8> {
     let text = format!(
         "OpCapability Shader
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %main \"main\"
         OpExecutionMode %main LocalSize 1 1 1
-        {annotations}
         %void = OpTypeVoid
         %kernel = OpTypeFunction %void
         %bool = OpTypeBool

@@ -48,10 +48,14 @@ fn a_truncated_file_is_refused_or_has_only_kernels_of_the_whole() {
     let count = for_each_file(|path, bytes| {
         let whole = Program::load(bytes, None, &options).ok();
         let step = (bytes.len() / 100) | 1;
-        for length in (0..bytes.len()).filter(|length| every || length % step == 0 || *length < 80 || bytes.len() - length < 16) {
+        for length in
+            (0..bytes.len()).filter(|length| every || length % step == 0 || *length < 80 || bytes.len() - length < 16)
+        {
             let what = || format!("{} cut to {length} bytes", path.display());
             tried.fetch_add(1, Ordering::Relaxed);
-            if let (Some(cut), Some(whole)) = (refused_or_harmless(Program::load(&bytes[..length], None, &options), what), &whole) {
+            if let (Some(cut), Some(whole)) =
+                (refused_or_harmless(Program::load(&bytes[..length], None, &options), what), &whole)
+            {
                 loaded.fetch_add(1, Ordering::Relaxed);
                 assert!(kernel_names(whole).starts_with(&kernel_names(&cut)), "{}", what());
             }

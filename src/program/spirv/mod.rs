@@ -1,6 +1,7 @@
 //! SPIR-V: repair, validation and reflection.
 
 mod clspv;
+mod depth;
 mod evaluate;
 mod groups;
 mod lanes;

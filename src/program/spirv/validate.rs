@@ -1,12 +1,13 @@
 //! Validation and disassembly by SPIRV-Tools.
 
-use super::{repair, words};
+use super::{depth, repair, words};
 use crate::base::{Result, threads};
 use crate::{Options, cache};
 
 /// Validates a module that is being loaded, and gives the feature, if any, that its buffer layouts need.
 pub fn layout_feature(words: &[u32], options: &Options) -> Result<Option<String>> {
     cache::remember(options, cache::Kind::Verdict, &[bytemuck::cast_slice(words)], || {
+        depth::check(words)?;
         let words = repair::for_validation(words);
         let run = |standard, scalar| tools::validate(&words, (3, 6), standard, scalar);
         if run(false, false).is_ok() {
@@ -21,6 +22,7 @@ pub fn layout_feature(words: &[u32], options: &Options) -> Result<Option<String>
 /// it) and the highest SPIR-V version that may be used (as in a module's header).
 pub fn validate_spirv(words: &[u32], vulkan_version: u32, spirv_version: u32) -> Result<()> {
     let words = words::from_bytes(bytemuck::cast_slice(words))?;
+    depth::check(&words)?;
     let minors = (vulkan_version.saturating_sub(1 << 22) >> 12, spirv_version.saturating_sub(1 << 16) >> 8);
     threads::on_large_stack(|| tools::validate(&words, minors, false, false))
 }

@@ -38,15 +38,23 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
     Ok(words)
 }
 
-/// Forty structures that each hold the last one twice would keep a validator busy for hours.
+/// Forty structures that each hold the last one twice would keep a validator busy for hours, and so
+/// would a long chain of arrays or pointers.
 fn check_types(words: &[u32]) -> Result<()> {
-    let mut counts = naga::FastHashMap::<u32, usize>::default();
+    let [mut counts, mut depths] = [(); 2].map(|()| naga::FastHashMap::<u32, usize>::default());
     for instruction in instructions(words) {
         let (id, parts) = match (opcode(instruction), instruction) {
             (Some(Op::TypeStruct), [_, id, members @ ..]) => (id, members),
             (Some(Op::TypeArray | Op::TypeRuntimeArray), [_, id, element, ..]) => (id, std::slice::from_ref(element)),
+            (Some(Op::TypePointer), [_, id, _, target]) => (id, std::slice::from_ref(target)),
             _ => continue,
         };
+        let depth = 1 + parts.iter().filter_map(|part| depths.get(part)).max().unwrap_or(&0);
+        limits::check("the nesting of SPIR-V types", depth, limits::TYPE_DEPTH)?;
+        depths.insert(*id, depth);
+        if opcode(instruction) == Some(Op::TypePointer) {
+            continue;
+        }
         let count = parts.iter().map(|part| counts.get(part).unwrap_or(&0) + 1).sum();
         limits::check("the number of members in one type", count, limits::TYPE_PARTS)?;
         counts.insert(*id, count);

@@ -49,7 +49,7 @@ pub fn check_types(ir: &naga::Module) -> Result<()> {
     for parts in ir.types.iter().map(|(_, ty)| parts(&ty.inner)) {
         let depth = parts.iter().map(|part| depths[part.index()] + 1).max().unwrap_or(0);
         let count = parts.iter().map(|part| counts[part.index()] + 1).sum();
-        limits::check("the nesting of WGSL types", depth, limits::WGSL_TYPE_DEPTH)?;
+        limits::check("the nesting of WGSL types", depth, limits::TYPE_DEPTH)?;
         limits::check("the number of members in one type", count, limits::TYPE_PARTS)?;
         depths.push(depth);
         counts.push(count);
