@@ -4,6 +4,7 @@
 //! Threads: any.
 
 use super::options::{OptionsHandle, resolve};
+use super::reflection::path_named;
 use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
@@ -57,7 +58,7 @@ pub unsafe extern "C" fn halyard_clspv_compile_file(
 ) -> RawStatus {
     guard(|| {
         let result = out!(out_spirv).cleared();
-        let path = Path::new(c_text(path, "path")?);
+        let path = path_named(path)?;
         result.set(compile(options, (&clspv::read_source(path)?, Some(path)), clspv_options, timeout, host_allocator)?)
     })
 }
