@@ -26,7 +26,7 @@ kinds! {
     FileHandle "a file handle" PipelineLayout "a pipeline layout" Semaphore "a semaphore"
     SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
     Program "a program" Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler"
-    Translation "a translation"
+    Translation "a translation" MslRequest "an MSL request"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;
@@ -61,6 +61,12 @@ fn count<T: Counted>(object: &T) -> &RefCount {
 
 fn tag<T: Counted>(object: *mut T) -> *mut u32 {
     object.cast::<u32>().wrapping_add(1)
+}
+
+/// Whether Halyard made the object.
+pub fn is_ours<T: Counted>(object: &T) -> bool {
+    // SAFETY: `Counted`'s layout.
+    unsafe { tag(object.as_ptr()).read() == TAG_BASE + T::KIND as u32 }
 }
 
 /// Objects that the host made carry no tag, and are taken at their word.
