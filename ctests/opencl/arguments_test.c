@@ -2,7 +2,7 @@
 
 #include "launch.h"
 
-static const uint32_t counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+static const uint32_t in_order[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 static const char* const value_modules[] = {"values", "values_push", "values_uniform", "values_unclustered",
                                             "values_opencl2"};
@@ -11,7 +11,7 @@ KERNEL_TEST(buffers_are_set_by_name_or_by_ordinal) {
   const char* names[][2] = {{"from", "to"}, {"0", "1"}};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel("buffers", "copy");
-    give_buffer(kernel, names[i][0], counting + 1, 16);
+    give_buffer(kernel, names[i][0], in_order + 1, 16);
     iree_hal_buffer_t* to = give_buffer(kernel, names[i][1], NULL, 20);
     OK(run_items(kernel, 4, 2));
     EXPECT_HOLDS(to, uint32_t, 1, 2, 3, 4, 0);
@@ -127,11 +127,11 @@ KERNEL_TEST(unused_arguments_keep_their_ordinals_and_take_values) {
 KERNEL_TEST(local_arguments_take_a_new_size_for_each_launch) {
   halyard_kernel_t* kernel = new_kernel("buffers", "reverse");
   for (uint32_t size = 2; size <= 16; size *= 2) {
-    iree_hal_buffer_t* values = give_buffer(kernel, "values", counting, sizeof counting);
+    iree_hal_buffer_t* values = give_buffer(kernel, "values", in_order, sizeof in_order);
     OK(halyard_kernel_set_local_memory(kernel, "copy", 4 * size));
     OK(halyard_kernel_set_local_memory(kernel, "ids", 16 * size));
     OK(run_items(kernel, 16, size));
-    const uint32_t* got = download(values, 0, sizeof counting);
+    const uint32_t* got = download(values, 0, sizeof in_order);
     for (uint32_t i = 0; i < 16; ++i) EXPECT_EQ(got[i], (i ^ (size - 1)) + (i + 1) % size);
   }
   OK(halyard_kernel_set_local_memory(kernel, "copy", 1 << 24));
@@ -143,7 +143,7 @@ KERNEL_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "scale_primes");
     iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 16);
-    give_buffer(kernel, "factors", counting, sizeof counting);
+    give_buffer(kernel, "factors", in_order, sizeof in_order);
     OK(run_items(kernel, 4, 0));
     EXPECT_HOLDS(out, uint32_t, 2 * 1, 3 * 5, 5 * 9, 7 * 13);
   }
@@ -153,7 +153,7 @@ KERNEL_TEST(a_kernel_chooses_between_buffers_by_variable_pointer_or_by_address) 
   const char* names[] = {"pointers", "pointers_address", "pointers_address_uniform"};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "choose");
-    iree_hal_buffer_t *even = give_buffer(kernel, "even", counting, 8), *odd = new_buffer(NULL, 512);
+    iree_hal_buffer_t *even = give_buffer(kernel, "even", in_order, 8), *odd = new_buffer(NULL, 512);
     OK(halyard_kernel_set_buffer_range(kernel, "odd", odd, 256, 8));
     OK(halyard_kernel_set_u32(kernel, "addend", 10));
     OK(run_items(kernel, 4, 4));

@@ -66,7 +66,8 @@ KERNEL_TEST(a_range_with_partial_groups_runs_each_item_once) {
 KERNEL_TEST(what_the_module_was_not_compiled_for_is_refused) {
   halyard_kernel_t* kernel = new_kernel("ranges", "describe");
   give_buffer(kernel, "out", NULL, 4096);
-  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "offset", halyard_kernel_run_range(kernel, 1, SIZES(4), SIZES(4), SIZES(1)));
+  REFUSED(IREE_STATUS_UNIMPLEMENTED, "-global-offset",
+          halyard_kernel_run_range(kernel, 1, SIZES(4), SIZES(4), SIZES(1)));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "10", run_items(kernel, 10, 4));
 }
 
