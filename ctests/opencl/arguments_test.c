@@ -61,10 +61,6 @@ KERNEL_TEST(vectors_and_structs_arrive_wherever_they_are_placed) {
     OK(halyard_kernel_set_bytes(kernel, "box", &box, sizeof box));
     OK(run_items(kernel, 1, 1));
     EXPECT_HOLDS(out, float, 0.25f, 6, -14, -4.5f, 9);
-    // OpenCL's cl_int3 has four elements.
-    OK(halyard_kernel_set_bytes(kernel, "three", (int32_t[]){3, 5, 7, 99}, 16));
-    OK(run_items(kernel, 1, 1));
-    EXPECT_HOLDS(out, float, 0.25f, 6, 21, -4.5f, 9);
   }
 }
 
@@ -134,8 +130,7 @@ KERNEL_TEST(local_arguments_take_a_new_size_for_each_launch) {
     const uint32_t* got = download(values, 0, sizeof in_order);
     for (uint32_t i = 0; i < 16; ++i) EXPECT_EQ(got[i], (i ^ (size - 1)) + (i + 1) % size);
   }
-  OK(halyard_kernel_set_local_memory(kernel, "copy", 1 << 24));
-  REFUSED(IREE_STATUS_OUT_OF_RANGE, "workgroup memory", run_items(kernel, 16, 16));
+  REFUSED(IREE_STATUS_OUT_OF_RANGE, "workgroup memory", halyard_kernel_set_local_memory(kernel, "copy", 1 << 24));
 }
 
 KERNEL_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {

@@ -68,7 +68,7 @@ DEVICE_TEST(bad_arguments_are_refused) {
   REFUSED(invalid, "NULL", iree_hal_clspv_executable_create(device, NULL, host_allocator, &executable));
   REFUSED(invalid, "NULL", iree_hal_clspv_executable_create(device, &params, host_allocator, NULL));
   params.executable_data = BLOB(step_spv);
-  REFUSED(invalid, "reflection", try_create(params, &executable));
+  REFUSED(invalid, "no NonSemantic.ClspvReflection", try_create(params, &executable));
   params.executable_format = IREE_SV("wgsl");
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "`wgsl`", try_create(params, &executable));
 }

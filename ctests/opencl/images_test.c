@@ -142,9 +142,10 @@ KERNEL_TEST(channel_queries_give_opencls_numbers) {
       {"rg8i", CL_RG, 0x10D7},     {"r16i", CL_R, 0x10D8},        {"rgba32i", CL_RGBA, 0x10D9}, {"r8ui", CL_R, 0x10DA},
       {"rg16ui", CL_RG, 0x10DB},   {"r32ui", CL_R, 0x10DC},       {"rgba16f", CL_RGBA, 0x10DD}, {"r32f", CL_R, 0x10DE},
   };
-  halyard_kernel_t* kernel = new_kernel("channels", "channels");
-  iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 8);
   for (size_t i = 0; i < COUNT_OF(cases); ++i) {
+    const char* integers = strchr(cases[i].format, 'u') ? "unsigned_channels" : "signed_channels";
+    halyard_kernel_t* kernel = new_kernel("channels", strchr(cases[i].format, 'i') ? integers : "real_channels");
+    iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 12);
     OK(halyard_kernel_set_image(kernel, "image", new_image(cases[i].format, EXTENT(1, 1), 0, NULL)));
     OK(run_items(kernel, 1, 1));
     EXPECT_HOLDS(out, int32_t, cases[i].order, cases[i].type);

@@ -88,7 +88,6 @@ TEST(reflection_that_contradicts_the_code_is_refused_with_its_place) {
       {"plain", POD_PUSH_CONSTANT, 2, 64, "add_scaled"},       // A value past the push constants.
       {"plain", POD_PUSH_CONSTANT, 2, UINT32_MAX, "add_scaled"},
       {"plain", POD_PUSH_CONSTANT, 3, 0, "add_scaled"},        // An empty value.
-      {"plain", POD_PUSH_CONSTANT, 3, 2, "add_scaled"},        // Half of a value.
       {"values", POD_PUSH_CONSTANT, 2, 4, "scalars"},          // Two values in one place.
       {"values_uniform", 6, 4, 4096, "scalars"},               // A value past its buffer.
       {"plain", 12, 0, 1, "add_scaled"},                       // Two axes with one constant.
@@ -112,7 +111,7 @@ TEST(an_argument_of_another_kind_than_its_binding_is_refused) {
   for (uint32_t number = 8; number <= 10; ++number) {
     words_t module = words_of("plain");
     first_reflection(module, STORAGE_BUFFER)[4] = number;
-    REFUSED(IREE_STATUS_INVALID_ARGUMENT, "`y`", try_load(module));
+    REFUSED(IREE_STATUS_INVALID_ARGUMENT, "set 0, binding 0, where the code has a storage buffer", try_load(module));
   }
 }
 

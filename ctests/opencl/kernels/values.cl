@@ -1,4 +1,5 @@
-// Compiled once for each place that clspv can put values.
+// Compiled once for each place that clspv can put values. Under OpenCL 2, the global id makes
+// them share the push constants with the range.
 
 typedef struct {
   int count;
@@ -7,13 +8,13 @@ typedef struct {
 } box_t;
 
 kernel void scalars(global float* out, int a, float b, uint c) {
-  out[0] = a;
+  out[get_global_id(0)] = a;
   out[1] = b;
   out[2] = c;
 }
 
 kernel void composites(global float* out, float first, float4 four, int3 three, box_t box) {
-  out[0] = first;
+  out[get_global_id(0)] = first;
   out[1] = four.x - four.w;
   out[2] = three.x * three.z;
   out[3] = box.count * box.weight;
