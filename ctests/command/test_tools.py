@@ -59,7 +59,9 @@ class Checking(CommandTest):
         self.halyard("disassemble", vmfb, "--entry", names[1], "-o", "one.txt")
         self.assertIn(names[1], (self.folder / "one.txt").read_text())
         folder = CORPUS / "tvm/webgpu_softmax"
-        self.assertIn((folder / "kernel.wgsl").read_text().strip(), self.halyard("disassemble", folder / "module.tvmbin"))
+        self.assertIn(
+            (folder / "kernel.wgsl").read_text().strip(), self.halyard("disassemble", folder / "module.tvmbin")
+        )
 
 
 class Making(CommandTest):
@@ -70,6 +72,7 @@ class Making(CommandTest):
 
     def test_a_compile_error_is_shown_and_nothing_is_written(self) -> None:
         self.refused("'nothing'", "compile", self.write("k.cl", "kernel void k() { nothing = 1; }"), "-o", "k.spv")
+        self.refused("empty.cl is empty", "compile", self.write("empty.cl", ""), "-o", "k.spv")
         self.assertFalse((self.folder / "k.spv").exists())
 
     def test_a_kernel_still_adds_after_each_translation(self) -> None:
