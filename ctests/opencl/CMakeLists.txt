@@ -41,6 +41,8 @@ add_module(values_unclustered values.cl -cluster-pod-kernel-args=0)
 add_module(values_opencl2 values.cl ${opencl2})
 add_module(large_value large_value.cl)
 add_module(packed_value packed_value.cl -cluster-pod-kernel-args=0)
+add_module(wide_value_opencl2 wide_value.cl ${opencl2})
+add_module(wide_value_address wide_value.cl -module-constants-in-storage-buffer ${by_address})
 add_module(narrow narrow.cl)
 add_module(narrow_uniform narrow.cl -pod-ubo)
 add_module(pointers pointers.cl)
@@ -78,8 +80,19 @@ target_compile_definitions(opencl_source_test PRIVATE "CLSPV=\"${HALYARD_CLSPV}\
 # Each case of the corpus, from its module, and from its source in a copy that names no module.
 set(corpus "${PROJECT_SOURCE_DIR}/ctests/corpus/clspv")
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${corpus}" "${corpus}/*")
+set(portable_lacks_image_literal_sampler unnormalised)
+set(portable_lacks_variable_pointers variablePointers)
 foreach(case IN LISTS cases)
-  halyard_add_device_test(NAME corpus.clspv.${case} COMMAND "${HALYARD_COMMAND}" run corpus/clspv/${case}/case.json)
+  set(name corpus.clspv.${case})
+  set(path corpus/clspv/${case}/case.json)
+  if(DEFINED portable_lacks_${case})
+    halyard_add_test(NAME ${name} COMMAND "${HALYARD_COMMAND}" run ${path})
+    halyard_add_test(NAME ${name}.portable ENVIRONMENT HALYARD_PORTABLE=1
+      COMMAND "${CMAKE_COMMAND}" "-DHALYARD=${HALYARD_COMMAND}" -DCASE=${path} -DMUST_REFUSE=${portable_lacks_${case}}
+        -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake")
+  else()
+    halyard_add_device_test(NAME ${name} COMMAND "${HALYARD_COMMAND}" run ${path})
+  endif()
 
   set(copy "${CMAKE_CURRENT_BINARY_DIR}/corpus/${case}")
   file(GLOB files RELATIVE "${corpus}/${case}" "${corpus}/${case}/*.cl" "${corpus}/${case}/*.npy")
@@ -90,7 +103,7 @@ foreach(case IN LISTS cases)
   file(READ "${corpus}/${case}/case.json" json)
   string(JSON json REMOVE "${json}" executable)
   file(WRITE "${copy}/case.json" "${json}")
-  halyard_add_test(NAME corpus.clspv.${case}.from_source COMMAND "${HALYARD_COMMAND}" run "${copy}/case.json"
+  halyard_add_test(NAME ${name}.from_source COMMAND "${HALYARD_COMMAND}" run "${copy}/case.json"
     ENVIRONMENT "HALYARD_CLSPV=${HALYARD_CLSPV}")
 endforeach()
 

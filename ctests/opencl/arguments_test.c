@@ -64,7 +64,7 @@ KERNEL_TEST(vectors_and_structs_arrive_wherever_they_are_placed) {
   }
 }
 
-KERNEL_TEST(a_struct_too_large_for_push_constants_arrives) {
+VULKAN_TEST(a_struct_too_large_for_push_constants_arrives) {
   halyard_kernel_t* kernel = new_kernel("large_value", "look_up");
   const uint32_t* table = (uint32_t*)random_bytes(1, 256);
   iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 256);
@@ -73,6 +73,29 @@ KERNEL_TEST(a_struct_too_large_for_push_constants_arrives) {
   OK(run_items(kernel, 64, 0));
   const uint32_t* got = download(out, 0, 256);
   for (int i = 0; i < 64; ++i) EXPECT_EQ(got[i], table[63 - i] + 5);
+}
+
+VULKAN_TEST(values_arrive_where_the_code_reads_them_when_clspv_misreports_their_offsets) {
+  const char* names[] = {"wide_value_opencl2", "wide_value_address"};
+  for (size_t i = 0; i < COUNT_OF(names); ++i) {
+    halyard_kernel_t* kernel = new_kernel(names[i], "weigh");
+    iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 16);
+    OK(halyard_kernel_set_u32(kernel, "first", 5));
+    OK(halyard_kernel_set_values(kernel, "wide", IREE_HAL_ELEMENT_TYPE_UINT_64, (uint64_t[]){100, 2, 3, 1000}, 4));
+    OK(run_items(kernel, 4, 0));
+    EXPECT_HOLDS(out, uint32_t, 5, 1105, 4405, 9905);
+  }
+}
+
+KERNEL_TEST(a_vector_of_three_may_be_given_as_opencls_sixteen_bytes) {
+  halyard_kernel_t* kernel = new_kernel("values", "composites");
+  iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 20);
+  OK(halyard_kernel_set_f32(kernel, "first", 1));
+  OK(halyard_kernel_set_bytes(kernel, "four", scratch(16), 16));
+  OK(halyard_kernel_set_bytes(kernel, "three", (int32_t[]){3, 5, 7, 99}, 16));
+  OK(halyard_kernel_set_bytes(kernel, "box", scratch(16), 16));
+  OK(run_items(kernel, 1, 1));
+  EXPECT_HOLDS(out, float, 1, 0, 21, 0, 0);
 }
 
 KERNEL_TEST(a_struct_in_a_storage_buffer_arrives) {
@@ -133,7 +156,7 @@ KERNEL_TEST(local_arguments_take_a_new_size_for_each_launch) {
   REFUSED(IREE_STATUS_OUT_OF_RANGE, "workgroup memory", halyard_kernel_set_local_memory(kernel, "copy", 1 << 24));
 }
 
-KERNEL_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
+VULKAN_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
   const char* names[] = {"constants", "constants_buffer", "constants_uniform", "constants_address"};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "scale_primes");
@@ -144,7 +167,7 @@ KERNEL_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
   }
 }
 
-KERNEL_TEST(a_kernel_chooses_between_buffers_by_variable_pointer_or_by_address) {
+VULKAN_TEST(a_kernel_chooses_between_buffers_by_variable_pointer_or_by_address) {
   const char* names[] = {"pointers", "pointers_address", "pointers_address_uniform"};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "choose");
@@ -167,7 +190,7 @@ KERNEL_TEST(an_argument_that_is_missing_or_of_the_wrong_type_is_named) {
   REFUSED(IREE_STATUS_FAILED_PRECONDITION, "height", run_items(kernel, 1, 1));
 }
 
-KERNEL_TEST(program_variables_last_between_launches_and_hold_relocated_pointers) {
+VULKAN_TEST(program_variables_last_between_launches_and_hold_relocated_pointers) {
   enum { CL_RG = 0x10B2, CL_FLOAT = 0x10DE };
   halyard_kernel_t* kernel = new_kernel("variables", "tally");
   iree_hal_buffer_t* out = give_buffer(kernel, "0", NULL, 16);
@@ -178,7 +201,7 @@ KERNEL_TEST(program_variables_last_between_launches_and_hold_relocated_pointers)
   }
 }
 
-KERNEL_TEST(kernels_of_one_program_share_variables_that_are_passed_by_address) {
+VULKAN_TEST(kernels_of_one_program_share_variables_that_are_passed_by_address) {
   halyard_program_t* program = NULL;
   OK(halyard_program_load(module_named("variables_address"), NULL, NULL, NULL, host_allocator, &program));
   for (uint32_t total = 41; total <= 42; ++total) {

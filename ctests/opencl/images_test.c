@@ -19,7 +19,7 @@ static const void* texels_of(halyard_image_t* image) {
   return texels;
 }
 
-KERNEL_TEST(a_float_image_is_read_through_each_sampler_argument) {
+VULKAN_TEST(a_float_image_is_read_through_each_sampler_argument) {
   const struct {
     halyard_addressing_t addressing;
     halyard_sampler_flags_t flags;
@@ -43,7 +43,7 @@ KERNEL_TEST(a_float_image_is_read_through_each_sampler_argument) {
   }
 }
 
-KERNEL_TEST(literal_samplers_address_and_filter_as_declared) {
+VULKAN_TEST(literal_samplers_address_and_filter_as_declared) {
   halyard_kernel_t* kernel = new_kernel("literal_samplers", "sample");
   OK(halyard_kernel_set_image(kernel, "image", new_image("r32f", EXTENT(4, 2), 0, ramp)));
   iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 24);
@@ -51,7 +51,7 @@ KERNEL_TEST(literal_samplers_address_and_filter_as_declared) {
   EXPECT_HOLDS(out, float, 70, 40, 0, 25, 20, 30);
 }
 
-KERNEL_TEST(an_integer_image_has_a_border_of_zero) {
+VULKAN_TEST(an_integer_image_has_a_border_of_zero) {
   halyard_kernel_t* kernel = new_kernel("literal_samplers", "sample_integers");
   OK(halyard_kernel_set_image(kernel, "image", new_image("r32ui", EXTENT(2, 1), 0, (uint32_t[]){5, 6})));
   iree_hal_buffer_t* out = give_buffer(kernel, "out", (uint32_t[]){9, 9}, 8);
@@ -59,7 +59,7 @@ KERNEL_TEST(an_integer_image_has_a_border_of_zero) {
   EXPECT_HOLDS(out, uint32_t, 6, 0);
 }
 
-KERNEL_TEST(a_float_image_is_written_and_knows_its_size) {
+VULKAN_TEST(a_float_image_is_written_and_knows_its_size) {
   halyard_kernel_t* kernel = new_kernel("images", "paint");
   halyard_image_t* image = new_image("rgba32f", EXTENT(5, 3), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "image", image));
@@ -68,7 +68,7 @@ KERNEL_TEST(a_float_image_is_written_and_knows_its_size) {
   for (int i = 0; i < 15; ++i) EXPECT_BYTES(texels + 4 * i, ((float[]){i % 5, i / 5, 5, 3}), 16);
 }
 
-KERNEL_TEST(a_3d_integer_image_is_written_and_then_sampled) {
+VULKAN_TEST(a_3d_integer_image_is_written_and_then_sampled) {
   halyard_kernel_t *paint = new_kernel("volumes", "paint_volume"), *read = new_kernel("volumes", "read_volume");
   halyard_image_t* volume = new_image("rgba32i", EXTENT(4, 3, 2), 0, NULL);
   OK(halyard_kernel_set_image(paint, "volume", volume));
@@ -87,7 +87,7 @@ KERNEL_TEST(a_3d_integer_image_is_written_and_then_sampled) {
 }
 
 // Vulkan samples 3D images only by normalised coordinates, so the kernel scales them if it is told to.
-KERNEL_TEST(a_3d_image_is_sampled_by_either_kind_of_coordinate) {
+VULKAN_TEST(a_3d_image_is_sampled_by_either_kind_of_coordinate) {
   const struct {
     halyard_sampler_flags_t flags;
     float point[4], red;
@@ -107,7 +107,7 @@ KERNEL_TEST(a_3d_image_is_sampled_by_either_kind_of_coordinate) {
   }
 }
 
-KERNEL_TEST(a_3d_image_is_sampled_by_an_unnormalised_literal_sampler) {
+VULKAN_TEST(a_3d_image_is_sampled_by_an_unnormalised_literal_sampler) {
   halyard_kernel_t* kernel = new_kernel("literal_samplers", "sample_volume");
   OK(halyard_kernel_set_image(kernel, "volume", new_image("r32f", EXTENT(4, 2, 2), 0, ramp)));
   iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 8);
@@ -115,7 +115,7 @@ KERNEL_TEST(a_3d_image_is_sampled_by_an_unnormalised_literal_sampler) {
   EXPECT_HOLDS(out, float, 130, 60);
 }
 
-KERNEL_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
+VULKAN_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
   halyard_kernel_t* kernel = new_kernel("images", "double_row");
   halyard_image_t* to = new_image("rgba16ui", EXTENT(2), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "from", new_image("rgba8ui", EXTENT(2), 0, (uint8_t[]){1, 2, 3, 4, 5, 6, 7, 255})));
@@ -124,7 +124,7 @@ KERNEL_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
   EXPECT_BYTES(texels_of(to), ((uint16_t[]){2, 4, 6, 8, 10, 12, 14, 510}), 16);
 }
 
-KERNEL_TEST(an_array_of_images_is_read_by_layer) {
+VULKAN_TEST(an_array_of_images_is_read_by_layer) {
   halyard_kernel_t* kernel = new_kernel("images", "read_layers");
   OK(halyard_kernel_set_image(kernel, "layers", new_image("r8ui", EXTENT(2, 1), 3, (uint8_t[]){1, 2, 3, 4, 5, 6})));
   iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 12);
@@ -152,7 +152,7 @@ KERNEL_TEST(channel_queries_give_opencls_numbers) {
   }
 }
 
-KERNEL_TEST(texel_buffers_are_read_and_written_in_their_formats) {
+VULKAN_TEST(texel_buffers_are_read_and_written_in_their_formats) {
   halyard_kernel_t* kernel = new_kernel("texels", "swap_texels");
   iree_hal_buffer_t *from = new_buffer((float[]){0, 0.2f, 0.4f, 1, 1, 1, 0.8f, 0}, 32), *to = new_buffer(NULL, 8);
   OK(halyard_kernel_set_texels(kernel, "from", "rgba32f", from, 0, 32));

@@ -32,6 +32,22 @@ static inline void run_and_release(void (*body)(void)) {
   DEVICE_TEST(name) { run_and_release(kernel_##name); } \
   static void kernel_##name(void)
 
+static inline void run_on_vulkan(void (*body)(void)) {
+  halyard_options_t* options = NULL;
+  OK(halyard_options_create(host_allocator, &options));
+  OK(halyard_options_set(options, "portable", "0"));
+  OK(halyard_device_create(options, host_allocator, &device));
+  halyard_options_release(options);
+  add_owned(device, 0);
+  run_and_release(body);
+}
+
+// For what the portable back end refuses. It runs on the Vulkan one, whatever HALYARD_PORTABLE says.
+#define VULKAN_TEST(name)                             \
+  static void kernel_##name(void);                    \
+  DEVICE_TEST(name) { run_on_vulkan(kernel_##name); } \
+  static void kernel_##name(void)
+
 static inline halyard_kernel_t* kernel_in(iree_const_byte_span_t spirv, const char* name) {
   halyard_kernel_t** kernel = &held.kernels[next_held()];
   OK(halyard_kernel_load(device, spirv.data, spirv.data_length, name, kernel));

@@ -19,7 +19,7 @@ static halyard_kernel_t* new_printer(const char* module, const char* name) {
   return kernel;
 }
 
-KERNEL_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
+VULKAN_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
   const char *first = "item 0: -0007 0xfe -1.75%\n", *second = "item 1: +0042 0xff 10.50%\n";
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_printer(names[i], "report");
@@ -33,7 +33,7 @@ KERNEL_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
   }
 }
 
-KERNEL_TEST(vectors_are_printed_with_commas) {
+VULKAN_TEST(vectors_are_printed_with_commas) {
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_printer(names[i], "vectors");
     OK(halyard_kernel_set_values(kernel, "whole", IREE_HAL_ELEMENT_TYPE_SINT_32, (int32_t[]){1, -2, 3, 40}, 4));

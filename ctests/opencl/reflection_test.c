@@ -88,8 +88,9 @@ TEST(reflection_that_contradicts_the_code_is_refused_with_its_place) {
       {"plain", POD_PUSH_CONSTANT, 2, 64, "add_scaled"},       // A value past the push constants.
       {"plain", POD_PUSH_CONSTANT, 2, UINT32_MAX, "add_scaled"},
       {"plain", POD_PUSH_CONSTANT, 3, 0, "add_scaled"},        // An empty value.
-      {"values", POD_PUSH_CONSTANT, 2, 4, "scalars"},          // Two values in one place.
-      {"values_uniform", 6, 4, 4096, "scalars"},               // A value past its buffer.
+      {"values", POD_PUSH_CONSTANT, 2, 16, "overlap"},         // Two values in one place.
+      {"values", POD_PUSH_CONSTANT, 2, 4, "composites"},       // A value in the padding.
+      {"values_uniform", 6, 4, 4096, "composites"},            // A value past its buffer.
       {"plain", 12, 0, 1, "add_scaled"},                       // Two axes with one constant.
       {"plain", 12, 0, 77, "add_scaled"},                      // A constant that the code lacks.
       {"buffers", WORKGROUP, 3, 0, "drop"},                    // Elements of no size.
