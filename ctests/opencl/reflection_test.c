@@ -93,7 +93,7 @@ TEST(reflection_that_contradicts_the_code_is_refused_with_its_place) {
       {"values_uniform", 6, 4, 4096, "composites"},            // A value past its buffer.
       {"plain", 12, 0, 1, "add_scaled"},                       // Two axes with one constant.
       {"plain", 12, 0, 77, "add_scaled"},                      // A constant that the code lacks.
-      {"buffers", WORKGROUP, 3, 0, "drop"},                    // Elements of no size.
+      {"buffers", WORKGROUP, 3, 0, "ArgumentWorkgroup"},       // Elements of no size.
       {"buffers", 24, 1, 0, "sum_eights"},                     // A required size of zero.
       {"ranges_ragged", 17, 1, 4, "PushConstantGlobalSize"},   // One number where three belong.
       {"literal_samplers", 23, 2, 0x1e, "LiteralSampler"},     // No such addressing mode.

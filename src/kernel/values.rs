@@ -65,6 +65,7 @@ impl Given {
                         let count = if count == 3 && bytes.len() == 4 * usize::from(wanted.bytes) { 4 } else { count };
                         check_typed((scalar, bytes), (wanted, count), !argument.type_name.is_empty())?;
                     }
+                    (None, Some((wanted, 3))) if bytes.len() == 4 * usize::from(wanted.bytes) => {}
                     _ => ensure!(
                         bytes.len() == size as usize,
                         InvalidArgument,

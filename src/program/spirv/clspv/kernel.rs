@@ -129,7 +129,12 @@ impl Placer<'_> {
             place: Place::Dropped,
         };
         let mut arguments = vec![dropped; count];
-        for &Item { origin, what: Parameter { ordinal, ref name, ref type_name, mut kind }, target } in
+        let pushed =
+            |item: &Item<Parameter>| if let Target::Push { offset, .. } = item.target { Some(offset) } else { None };
+        // If an argument is not described, it may be the first value.
+        let first = kernel.parameters.iter().filter_map(pushed).min().filter(|_| kernel.parameters.len() == count);
+        let overshoot = first.map_or(0, |first| self.values(None).overshoot(first));
+        for &Item { origin, what: Parameter { ordinal, ref name, ref type_name, mut kind }, mut target } in
             &kernel.parameters
         {
             let Some(argument) = arguments.get_mut(ordinal as usize) else {
@@ -139,6 +144,9 @@ impl Placer<'_> {
             };
             if argument.kind != ArgumentKind::Unknown {
                 return Err(origin.fault(format_args!("argument {ordinal} is already described")));
+            }
+            if let Target::Push { offset, .. } = &mut target {
+                *offset -= overshoot;
             }
             let (place, mut type_name) = (self.place(origin, target)?, type_name.clone());
             if let ArgumentKind::Value { size, elements } = &mut kind {
@@ -232,6 +240,9 @@ impl Placer<'_> {
         }
         if let Some(other) = self.owner(block, start, end) {
             return Err(origin.fault(format_args!("bytes {start} to {end} overlap those of {other}")));
+        }
+        if size > 0 && origin.name.starts_with("Argument") && !self.values(block).may_start_at(offset) {
+            return Err(origin.fault(format_args!("no value in the code starts at byte {start}")));
         }
         self.ranges.extend((size > 0).then_some(((block, start), (end, origin))));
         Ok(length.max(end))

@@ -37,14 +37,17 @@ pub struct Values {
     fields: BTreeMap<u32, Vec<(Field, bool)>>,
     /// In the push constants that kernels share, values of every type are declared as 32-bit words.
     may_be_words: bool,
+    /// Where the block's own members start.
+    starts: Vec<u32>,
 }
 
 impl Values {
     pub fn new<'a>(code: Code<'a>, evaluation: &Evaluation, block: Instruction<'a>, is_pushed: bool) -> Self {
-        let mut values = Self { fields: BTreeMap::new(), may_be_words: is_pushed };
+        let mut values = Self { fields: BTreeMap::new(), may_be_words: is_pushed, starts: Vec::new() };
         let word = Some((Scalar { kind: ScalarKind::Unsigned, bytes: 4 }, 1));
         for (outer, ty) in evaluation.members(code, block) {
             let start = outer.offset;
+            values.starts.push(start);
             values.fields.entry(start).or_default().push((outer, ty.op == Op::TypeStruct));
             for (inner, ty) in evaluation.members(code, ty) {
                 values.may_be_words &= inner.elements == word;
@@ -60,6 +63,21 @@ impl Values {
 
     fn at(&self, offset: u32) -> impl Iterator<Item = &(Field, bool)> {
         self.fields.get(&offset).into_iter().flatten()
+    }
+
+    /// Whether the code may have a value that starts at `offset`.
+    pub fn may_start_at(&self, offset: u32) -> bool {
+        self.may_be_words || self.fields.contains_key(&offset)
+    }
+
+    /// How much too far on the reflection puts a kernel's values, given that it puts the first at `first`.
+    ///
+    /// In the shared push constants, clspv's code reads them from the start of their structure of
+    /// words, but its reflection first rounds that start up to the values' own alignment.
+    pub fn overshoot(&self, first: u32) -> u32 {
+        let start = self.starts.iter().copied().filter(|&start| start <= first).max().unwrap_or(first);
+        let is_rounded = [8, 16, 32, 64, 128].iter().any(|&unit| start.checked_next_multiple_of(unit) == Some(first));
+        if self.may_be_words && is_rounded { first - start } else { 0 }
     }
 
     /// The elements of the value that the code has at `offset`. Every integer is unsigned there.
