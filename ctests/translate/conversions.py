@@ -19,7 +19,7 @@ def bits_of(number: float) -> int:
     return int.from_bytes(struct.pack("<f", number), "little")
 
 
-def tabulate(name: str, operand: str, table: list[tuple[Any, Any]], columns: list[Column]) -> Case:
+def tabulate(name: str, operand: str, table: list[tuple[Any, ...]], columns: list[Column]) -> Case:
     k = Kernel()
     source, target = k.buffer(0, operand), k.buffer(1)
     operands = [k.op("Load", operand, k.cell(source, 2, column, operand)) for column in range(2)]
@@ -88,7 +88,7 @@ def from_floats(random: Random) -> Case:
 
         return code
 
-    columns = [
+    columns: list[Column] = [
         column(int, "ConvertFToS u32"),
         column(lambda a: int(abs(a)), ".FAbs f32", "ConvertFToU u32"),
         column(lambda a: int(a) % 256, "ConvertFToS u8", "UConvert u32"),
@@ -134,7 +134,7 @@ def from_integers(random: Random) -> Case:
 
         return op, code, model
 
-    columns = [
+    columns: list[Column] = [
         ("ConvertSToF", coarse("ConvertSToF"), lambda a, _: bits_of(signed(a & ~255))),
         ("ConvertUToF", coarse("ConvertUToF"), lambda a, _: bits_of(a & ~255)),
         column(lambda a: bits_of(signed(a, 8)), "UConvert u8", "ConvertSToF f32", "Bitcast u32"),

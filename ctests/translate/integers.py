@@ -28,7 +28,7 @@ REMAINDERS: list[Operation] = [("SRem", "AD", lambda a, d: a - d * quotient(a, d
 
 
 def operations(bits: int) -> Iterator[Operation]:
-    yield from [
+    plain: list[Operation] = [
         ("IAdd", "ab", operator.add), ("ISub", "ab", operator.sub), ("IMul", "ab", operator.mul),
         ("UDiv", "ad", operator.floordiv), ("UMod", "ad", operator.mod), ("SDiv", "AD", quotient),
         ("SNegate", "a", operator.neg), ("Not", "a", operator.invert), ("BitwiseXor", "ab", operator.xor),
@@ -38,13 +38,14 @@ def operations(bits: int) -> Iterator[Operation]:
         (".SMin", "AB", min), (".SMax", "AB", max), (".UMin", "ab", min), (".UMax", "ab", max),
         (".SClamp", "A", lambda a: min(max(a, -5), 9)), (".UClamp", "a", lambda a: min(max(a, 5), 9)),
     ]  # fmt: skip
+    yield from plain
     for name, order in ORDERS.items():
         yield from [("S" + name, "AB", order), ("U" + name, "ab", order)]
     for other in {8, 16, 32, max(bits, 32)} - {bits}:
         yield f"SConvert {other}", "A", lambda a, other=other: signed(a, other)
         yield f"UConvert {other}", "a", lambda a, other=other: a % (1 << other)
     if bits == 32:
-        yield from [
+        only_words: list[Operation] = [
             ("IAddCarry", "ab", lambda a, b: a + b >> 32), ("ISubBorrow", "ab", operator.lt),
             ("UMulExtended", "ab", lambda a, b: a * b >> 32), ("SMulExtended", "AB", lambda a, b: a * b >> 32),
             (".FindSMsb", "A", lambda a: max(a, ~a).bit_length() - 1), (".FindUMsb", "a", lambda a: a.bit_length() - 1),
@@ -54,6 +55,7 @@ def operations(bits: int) -> Iterator[Operation]:
             ("BitFieldSExtract", "aoc", lambda a, o, c: signed(a >> o, c)),
             ("BitFieldInsert", "aboc", lambda a, b, o, c: a & ~((1 << c) - 1 << o) | b % (1 << c) << o),
         ]  # fmt: skip
+        yield from only_words
 
 
 def apply(k: Kernel, op: str, name: str, operands: list[str]) -> str:
