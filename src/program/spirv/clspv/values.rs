@@ -67,7 +67,11 @@ impl Values {
 
     /// Whether the code may have a value that starts at `offset`.
     pub fn may_start_at(&self, offset: u32) -> bool {
-        self.may_be_words || self.fields.contains_key(&offset)
+        let Some((&start, fields)) = self.fields.range(..=offset).next_back() else { return self.may_be_words };
+        let is_within_array = |(field, is_structure): &(Field, bool)| {
+            !is_structure && field.elements.is_none() && offset - start < field.size
+        };
+        self.may_be_words || start == offset || fields.iter().any(is_within_array)
     }
 
     /// How much too far on the reflection puts a kernel's values, given that it puts the first at `first`.
