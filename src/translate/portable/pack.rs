@@ -59,7 +59,8 @@ fn check_bindings(entry: &EntryPoint) -> Result<()> {
         ensure!(
             slot.set < CONSTANTS.set || (slot == CONSTANTS && binding.kind == BindingKind::UniformBuffer),
             InvalidArgument,
-            "`{name}` has a resource at {slot}; webgpu-wgsl-fb has sets 0 to 2, and constants in a uniform at {CONSTANTS}"
+            "`{name}` has a resource at {slot}; \
+             webgpu-wgsl-fb has sets 0 to 2, and a uniform of constants at {CONSTANTS}"
         );
         ensure!(
             matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::UniformBuffer),
