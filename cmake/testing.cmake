@@ -16,9 +16,10 @@ halyard_write_layer_settings("${HALYARD_LAYER_SETTINGS}" error,warn,perf)
 
 # halyard_add_test(NAME <name> COMMAND <command>... [ENVIRONMENT <NAME=value>...])
 #
-# The test runs in ctests/, and fails on any message from the validation layer.
+# The test runs in ctests/ with no disk cache, and fails on any message from the validation layer.
 function(halyard_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;ENVIRONMENT")
+  list(PREPEND arg_ENVIRONMENT HALYARD_CACHE_DIR=)
   if(HALYARD_TEST_VALIDATION)
     list(PREPEND arg_ENVIRONMENT
       VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "VK_LAYER_SETTINGS_PATH=${HALYARD_LAYER_SETTINGS}")

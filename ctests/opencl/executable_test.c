@@ -42,6 +42,15 @@ DEVICE_TEST(constants_set_the_local_size_and_a_dispatch_has_three_dimensions) {
   EXPECT_BYTES(output_of(kernel_of(executable, 1)), ((uint32_t[]){4, 3}), 8);
 }
 
+DEVICE_TEST(a_required_size_holds_where_the_module_leaves_it_open) {
+  iree_hal_executable_t* executable = NULL;
+  iree_hal_executable_params_t params = params_of("mixed_sizes", NULL);
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "requires the workgroup size [8, 1, 1]", try_create(params, &executable));
+  params.constant_count = 0;
+  OK(try_create(params, &executable));
+  EXPECT_BYTES(output_of(kernel_of(executable, 0)), ((uint32_t[]){7, 7}), 8);
+}
+
 DEVICE_TEST(a_kernel_that_needs_the_kernel_api_is_refused_by_name) {
   const char* cases[][2] = {
       {"print", "`report` needs a printf buffer"},

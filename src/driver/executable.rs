@@ -1,8 +1,8 @@
 //! Executables: a program with a pipeline for each of its entry points.
 
-use super::Gpu;
 use super::layout::Layout;
 use super::pipeline::Pipeline;
+use super::{Gpu, clspv};
 use crate::base::guard::{guard_new, quietly};
 use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, text, threads, trace};
 use crate::hal::executable::*;
@@ -72,7 +72,12 @@ impl Loaded {
         constants: &[u32],
         allocator: HostAllocator,
     ) -> Result<Ref<Executable>> {
-        program.entry_points.iter().try_for_each(super::layout::check_buffers_only)?;
+        for entry in &program.entry_points {
+            if program.format == Format::Clspv {
+                clspv::check_needs_nothing_supplied(entry, constants.len())?;
+            }
+            super::layout::check_buffers_only(entry)?;
+        }
         let layout_for = |(index, entry): (usize, &EntryPoint)| match layouts.get(index) {
             Some(&pipeline_layout) => Layout::of(handle!(pipeline_layout))?
                 .check_fits(entry)
@@ -105,6 +110,7 @@ fn specialize(entry: &EntryPoint, constants: &[u32]) -> Result<SpecValues> {
             if constant.scalar.kind == ScalarKind::Bool { (word != 0).into() } else { word.into() },
         );
     }
+    clspv::settle_required_size(entry, &mut values)?;
     Ok(values)
 }
 

@@ -10,6 +10,7 @@ mod backend;
 mod bindings;
 pub mod buffer;
 pub mod builtins;
+mod clspv;
 pub mod command_buffer;
 pub mod command_list;
 pub mod device;

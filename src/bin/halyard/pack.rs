@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Kernels of any format. Their entry points get ordinals in this order
+    /// WGSL, SPIR-V or IREE's executables. Their entry points get ordinals in this order
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Where to write the container

@@ -25,11 +25,8 @@ impl Timestamps {
         let count = 2 * dispatches as u32;
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(count);
         // SAFETY: the count is not zero.
-        Ok(Arc::new(Self {
-            shared: shared.clone(),
-            pool: unsafe { shared.device.create_query_pool(&info, None) }?,
-            count,
-        }))
+        let pool = unsafe { shared.device.create_query_pool(&info, None) }?;
+        Ok(Arc::new(Self { shared: shared.clone(), pool, count }))
     }
 
     /// Call it once the submission is done. `period` is the nanoseconds in a tick.

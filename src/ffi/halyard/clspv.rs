@@ -8,10 +8,9 @@ use super::reflection::path_named;
 use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
-use crate::program::{ArgumentKind, EntryPoint, Format, Place, Program, Supply};
+use crate::program::Format;
 use crate::toolchain::clspv;
 use std::path::Path;
-use std::sync::Arc;
 
 fn compile(
     options: *const OptionsHandle,
@@ -63,42 +62,6 @@ pub unsafe extern "C" fn halyard_clspv_compile_file(
     })
 }
 
-/// A HAL dispatch gives a kernel only what its caller binds and pushes.
-fn check_needs_nothing_supplied(entry: &EntryPoint, constant_count: usize) -> Result<()> {
-    let is_given = |place| matches!(place, Place::Specialization { id, .. } if (id as usize) < constant_count);
-    let refuse = |what: String| {
-        fail!(Unimplemented, "kernel `{}` needs {what}, which only halyard_kernel_t supplies", entry.name)
-    };
-    for argument in &entry.arguments {
-        match (argument.kind, argument.place) {
-            (_, Place::Dropped) => {}
-            (ArgumentKind::Local, place) if !is_given(place) => {
-                return refuse(format!("the size of its local argument `{}`", argument.name));
-            }
-            (ArgumentKind::Buffer, Place::Push(_) | Place::Block(..)) => {
-                return refuse(format!("the address of its argument `{}`", argument.name));
-            }
-            _ => {}
-        }
-    }
-    for supplied in entry.supplied.iter().filter(|supplied| !is_given(supplied.place)) {
-        let is_specialization = matches!(supplied.place, Place::Specialization { .. });
-        let what = match supplied.value {
-            // Their defaults describe a plain dispatch.
-            Supply::LocalSize(_) | Supply::GlobalOffset(_) | Supply::WorkDimensions if is_specialization => continue,
-            Supply::SubgroupSize => "the subgroup size",
-            Supply::ConstantData(_) => "its constant data",
-            Supply::ProgramVariables { .. } => "its program's variables",
-            Supply::Sampler(_) => "a literal sampler",
-            Supply::ChannelOrder(_) | Supply::ChannelType(_) | Supply::SamplerMask(_) => "an image's description",
-            Supply::PrintBuffer(_) => "a printf buffer",
-            _ => "the sizes and offsets of its range",
-        };
-        return refuse(what.into());
-    }
-    Ok(())
-}
-
 /// Loads clspv's SPIR-V for iree_hal_command_buffer_dispatch. The format is "clspv" or empty. Without layouts in
 /// `executable_params`, iree_hal_webgpu_executable_lookup_entry_point gives reflected ones. Constants 0 to 2 are
 /// the local size. A kernel that needs more than buffers and values is refused by name: use halyard_kernel_t.
@@ -114,12 +77,6 @@ pub unsafe extern "C" fn iree_hal_clspv_executable_create(
         let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
         let format = params.executable_format.lossy();
         ensure!(matches!(&*format, "" | "clspv"), Unimplemented, "executable format `{format}` is not `clspv`");
-        let ExecutableParams { pipeline_layouts, pipeline_layout_count, constants, constant_count, .. } = *params;
-        let count = Some(pipeline_layout_count).filter(|&count| count > 0);
-        let program =
-            Program::load_counted(params.executable_data.bytes()?, Format::from_name("clspv"), count, &gpu.options)?;
-        program.entry_points.iter().try_for_each(|entry| check_needs_nothing_supplied(entry, constant_count))?;
-        let (layouts, constants) = (slice!(pipeline_layouts, pipeline_layout_count), slice!(constants, constant_count));
-        Loaded::compile(gpu, Arc::new(program), layouts, constants, host_allocator)
+        Loaded::load(gpu, params, Format::Clspv, false, host_allocator)
     })
 }

@@ -16,7 +16,8 @@ pub fn print(label: &str, executable: &Executable) -> Result<()> {
 }
 
 fn print_entry(entry: &EntryPoint) -> Result<()> {
-    let [x, y, z] = entry.workgroup_size.map(|size| if size == 0 { "?".into() } else { size.to_string() });
+    let size = entry.required_workgroup_size.unwrap_or(entry.workgroup_size);
+    let [x, y, z] = size.map(|size| if size == 0 { "?".into() } else { size.to_string() });
     let subgroups = match (entry.required_subgroup_size, entry.min_subgroup_size) {
         (Some(size), _) => format!("exactly {size} wide"),
         (_, Some(size)) => format!("at least {size} wide"),
