@@ -64,7 +64,7 @@ KERNEL_TEST(vectors_and_structs_arrive_wherever_they_are_placed) {
   }
 }
 
-VULKAN_TEST(a_struct_too_large_for_push_constants_arrives) {
+KERNEL_TEST(a_struct_too_large_for_push_constants_arrives) {
   halyard_kernel_t* kernel = new_kernel("large_value", "look_up");
   const uint32_t* table = (uint32_t*)random_bytes(1, 256);
   iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 256);
@@ -75,14 +75,14 @@ VULKAN_TEST(a_struct_too_large_for_push_constants_arrives) {
   for (int i = 0; i < 64; ++i) EXPECT_EQ(got[i], table[63 - i] + 5);
 }
 
-VULKAN_TEST(values_arrive_where_the_code_reads_them_when_clspv_misreports_their_offsets) {
+KERNEL_TEST(values_arrive_where_the_code_reads_them_when_clspv_misreports_their_offsets) {
   const char* names[] = {"wide_value_opencl2", "wide_value_address"};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "weigh");
     iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 16);
     OK(halyard_kernel_set_u32(kernel, "first", 5));
     OK(halyard_kernel_set_values(kernel, "wide", IREE_HAL_ELEMENT_TYPE_UINT_64, (uint64_t[]){100, 2, 3, 1000}, 4));
-    OK(run_items(kernel, 4, 0));
+    if (is_refused(names[i], run_items(kernel, 4, 0))) continue;
     EXPECT_HOLDS(out, uint32_t, 5, 1105, 4405, 9905);
   }
 }
@@ -156,13 +156,13 @@ KERNEL_TEST(local_arguments_take_a_new_size_for_each_launch) {
   REFUSED(IREE_STATUS_OUT_OF_RANGE, "workgroup memory", halyard_kernel_set_local_memory(kernel, "copy", 1 << 24));
 }
 
-VULKAN_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
+KERNEL_TEST(constant_tables_and_arguments_are_read_wherever_they_are_placed) {
   const char* names[] = {"constants", "constants_buffer", "constants_uniform", "constants_address"};
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_kernel(names[i], "scale_primes");
     iree_hal_buffer_t* out = give_buffer(kernel, "out", NULL, 16);
     give_buffer(kernel, "factors", in_order, sizeof in_order);
-    OK(run_items(kernel, 4, 0));
+    if (is_refused(names[i], run_items(kernel, 4, 0))) continue;
     EXPECT_HOLDS(out, uint32_t, 2 * 1, 3 * 5, 5 * 9, 7 * 13);
   }
 }

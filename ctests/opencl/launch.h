@@ -73,6 +73,13 @@ static inline iree_status_t run_items(halyard_kernel_t* kernel, size_t global, s
   return halyard_kernel_run_range(kernel, 1, &global, local ? &local : NULL, NULL);
 }
 
+// Consumes a launch's status: OK, or for a module that takes addresses a refusal on the portable back end.
+static inline bool is_refused(const char* module, iree_status_t status) {
+  if (strstr(module, "_address")) return PORTABLE_REFUSES("bufferDeviceAddress", status);
+  OK(status);
+  return false;
+}
+
 // Checks that a buffer starts with these values of a type.
 #define EXPECT_HOLDS(buffer, type, ...)                                              \
   do {                                                                               \

@@ -19,12 +19,12 @@ static halyard_kernel_t* new_printer(const char* module, const char* name) {
   return kernel;
 }
 
-VULKAN_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
+KERNEL_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
   const char *first = "item 0: -0007 0xfe -1.75%\n", *second = "item 1: +0042 0xff 10.50%\n";
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_printer(names[i], "report");
     give_buffer(kernel, "values", (int32_t[]){-7, 42}, 8);
-    OK(run_items(kernel, 1, 1));
+    if (is_refused(names[i], run_items(kernel, 1, 1))) continue;
     EXPECT_TEXT(iree_make_cstring_view(printed), first);
     printed[0] = 0;
     OK(run_items(kernel, 2, 2));
@@ -33,12 +33,12 @@ VULKAN_TEST(each_item_prints_strings_integers_and_reals_once_for_each_launch) {
   }
 }
 
-VULKAN_TEST(vectors_are_printed_with_commas) {
+KERNEL_TEST(vectors_are_printed_with_commas) {
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
     halyard_kernel_t* kernel = new_printer(names[i], "vectors");
     OK(halyard_kernel_set_values(kernel, "whole", IREE_HAL_ELEMENT_TYPE_SINT_32, (int32_t[]){1, -2, 3, 40}, 4));
     OK(halyard_kernel_set_values(kernel, "real", IREE_HAL_ELEMENT_TYPE_FLOAT_32, (float[]){0.5f, -8}, 2));
-    OK(run_items(kernel, 1, 1));
+    if (is_refused(names[i], run_items(kernel, 1, 1))) continue;
     EXPECT_TEXT(iree_make_cstring_view(printed), "1,-2,3,40|0.5,-8.0|z\n");
   }
 }
