@@ -84,15 +84,9 @@ set(portable_lacks_image_literal_sampler unnormalised)
 set(portable_lacks_variable_pointers variablePointers)
 foreach(case IN LISTS cases)
   set(name corpus.clspv.${case})
-  set(path corpus/clspv/${case}/case.json)
-  if(DEFINED portable_lacks_${case})
-    halyard_add_test(NAME ${name} COMMAND "${HALYARD_COMMAND}" run ${path})
-    halyard_add_test(NAME ${name}.portable ENVIRONMENT HALYARD_PORTABLE=1
-      COMMAND "${CMAKE_COMMAND}" "-DHALYARD=${HALYARD_COMMAND}" -DCASE=${path} -DMUST_REFUSE=${portable_lacks_${case}}
-        -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake")
-  else()
-    halyard_add_device_test(NAME ${name} COMMAND "${HALYARD_COMMAND}" run ${path})
-  endif()
+  set(run_case "-DHALYARD=${HALYARD_COMMAND}" "-DPORTABLE_REFUSES=${portable_lacks_${case}}"
+    -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake")
+  halyard_add_device_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -DCASE=corpus/clspv/${case}/case.json ${run_case})
 
   set(copy "${CMAKE_CURRENT_BINARY_DIR}/corpus/${case}")
   file(GLOB files RELATIVE "${corpus}/${case}" "${corpus}/${case}/*.cl" "${corpus}/${case}/*.npy")
@@ -103,7 +97,7 @@ foreach(case IN LISTS cases)
   file(READ "${corpus}/${case}/case.json" json)
   string(JSON json REMOVE "${json}" executable)
   file(WRITE "${copy}/case.json" "${json}")
-  halyard_add_test(NAME ${name}.from_source COMMAND "${HALYARD_COMMAND}" run "${copy}/case.json"
+  halyard_add_test(NAME ${name}.from_source COMMAND "${CMAKE_COMMAND}" "-DCASE=${copy}/case.json" ${run_case}
     ENVIRONMENT "HALYARD_CLSPV=${HALYARD_CLSPV}")
 endforeach()
 
