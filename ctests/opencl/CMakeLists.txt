@@ -102,7 +102,8 @@ foreach(case IN LISTS cases)
 endforeach()
 
 if(TARGET image_filter)
-  halyard_add_test(NAME example.image_filter ENVIRONMENT "HALYARD_CLSPV=${HALYARD_CLSPV}"
+  # It writes an image without a format, which the portable back end refuses.
+  halyard_add_test(NAME example.image_filter ENVIRONMENT "HALYARD_CLSPV=${HALYARD_CLSPV}" HALYARD_PORTABLE=0
     COMMAND image_filter ../examples/image_filter/filter.cl "${CMAKE_CURRENT_BINARY_DIR}/image_filter.png")
 elseif(HALYARD_BUILD_EXAMPLES)
   halyard_add_missing_tool_test(libpng image_filter)
