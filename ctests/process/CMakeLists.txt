@@ -27,13 +27,15 @@ if(NOT HALYARD_VALGRIND OR NOT EXISTS "${asan}")
   halyard_add_missing_tool_test("valgrind and libasan" memory)
   return()
 endif()
+add_library(keep_loaded MODULE keep_loaded.c)
+target_compile_options(keep_loaded PRIVATE -Wall -Wextra -Werror)
 foreach(program IN LISTS HALYARD_TEST_PROGRAMS)
   if(program MATCHES "^(base|hal)_")
     set(checker "${HALYARD_VALGRIND}" --quiet --error-exitcode=9 --leak-check=full --show-leak-kinds=definite
       --errors-for-leak-kinds=definite --child-silent-after-fork=yes)
   else()
-    set(checker "${CMAKE_COMMAND}" -E env "LD_PRELOAD=${asan}" ASAN_OPTIONS=allocator_may_return_null=1
-      "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0" VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1)
+    set(checker "${CMAKE_COMMAND}" -E env "LD_PRELOAD=${asan}:$<TARGET_FILE:keep_loaded>" ASAN_OPTIONS=allocator_may_return_null=1
+      "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0" HALYARD_CACHE_DIR=)
   endif()
   add_test(NAME memory.${program} COMMAND ${checker} $<TARGET_FILE:${program}> WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 endforeach()

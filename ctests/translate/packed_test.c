@@ -84,21 +84,11 @@ static void run_case(const char* folder, blob_t packed) {
   }
 }
 
-// It is wrong there under IREE's own runtime too, so it has a test to itself.
-static const char wrong_on_nvidia[] = "corpus/iree/conv2d-314/";
-
-DEVICE_TEST(conv2d_314_gives_right_results_when_packed) {
-  blob_t original = case_file(wrong_on_nvidia, "executable.fb"), packed;
-  OK(try_pack(1, &original, &packed));
-  run_case(wrong_on_nvidia, packed);
-}
-
 DEVICE_TEST(the_iree_corpus_gives_right_results_when_packed) {
   glob_t folders;
   EXPECT_EQ(glob("corpus/iree/*/", 0, NULL, &folders), 0);
   for (size_t i = 0; i < folders.gl_pathc; ++i) {
     const char* folder = folders.gl_pathv[i];
-    if (!strcmp(folder, wrong_on_nvidia)) continue;
     printf("  %s\n", folder);
     blob_t original = case_file(folder, "executable.fb"), packed;
     iree_status_t status = try_pack(1, &original, &packed);

@@ -55,9 +55,10 @@ fn check_features(entry: &EntryPoint, properties: &Properties) -> Result<()> {
     ensure!(
         missing.is_empty(),
         Unavailable,
-        "the kernel needs {}, which {} lacks",
+        "the kernel needs {}, which {} lacks{}",
         text::list(missing),
-        properties.name
+        properties.name,
+        if properties.portable { " on the portable back end" } else { "" }
     );
     Ok(())
 }

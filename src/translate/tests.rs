@@ -11,6 +11,7 @@ const TARGET: VulkanTarget = VulkanTarget {
     checked: false,
     keep_uniform_constants: false,
     zero_initializes_workgroups: false,
+    distrusts_read_only: false,
 };
 
 pub fn translate(program: &Program, entry: usize, change: impl FnOnce(&mut VulkanTarget)) -> VulkanCode {
@@ -144,4 +145,26 @@ fn overrides_are_applied_to_wgsl() {
         [24, 2, 1]
     );
     assert!(vulkan_code(&program, 0, &[].into(), &TARGET).unwrap_err().message().contains("`n`"));
+}
+
+#[test]
+fn only_a_loop_that_updates_in_place_loses_its_read_only_hints() {
+    let hints = |body: &str, distrusts_read_only| {
+        let source = format!(
+            "@group(0) @binding(0) var<storage> a: array<f32>;
+             @group(0) @binding(1) var<storage, read_write> c: array<f32>;
+             @group(0) @binding(2) var image: texture_storage_2d<r32float, read>;
+             @compute @workgroup_size(1) fn main() {{ c[1] = textureLoad(image, vec2u()).x; {body} }}"
+        );
+        let code = translate(&load(&source).unwrap(), 0, |target| target.distrusts_read_only = distrusts_read_only);
+        assert_eq!(reflect(&code).bindings.len(), 3);
+        let hint = rspirv::spirv::Decoration::NonWritable as u32;
+        words::instructions(&code.words)
+            .filter(|it| words::opcode(it) == Some(Op::Decorate) && it[2] == hint)
+            .count()
+    };
+    let in_place = "for (var k = 0; k < 9; k++) { c[0] += a[k]; }";
+    assert_eq!((hints(in_place, false), hints(in_place, true)), (2, 1));
+    assert_eq!(hints("c[0] += a[0];", true), 2);
+    assert_eq!(hints("for (var k = 0; k < 9; k++) { c[k] = a[k]; }", true), 2);
 }

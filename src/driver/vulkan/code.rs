@@ -7,6 +7,8 @@ use crate::driver::backend::CompileRequest;
 use crate::program::Module;
 use crate::translate::{self, VulkanCode, VulkanTarget};
 
+const NVIDIA: u32 = 0x10DE;
+
 pub fn for_device(vulkan: &Vulkan, request: &CompileRequest) -> Result<VulkanCode> {
     let (entry, options) = (&request.program.entry_points[request.entry], &vulkan.options);
     let target = VulkanTarget {
@@ -14,6 +16,7 @@ pub fn for_device(vulkan: &Vulkan, request: &CompileRequest) -> Result<VulkanCod
         checked: options.checked,
         keep_uniform_constants: options.force.uniform_constants,
         zero_initializes_workgroups: vulkan.properties.features.contains("shaderZeroInitializeWorkgroupMemory"),
+        distrusts_read_only: vulkan.physical().vendor_id == NVIDIA,
     };
     let translate = || {
         let _span = trace::span(|| format!("translate {}", entry.name));

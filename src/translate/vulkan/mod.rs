@@ -3,6 +3,7 @@
 mod from_spirv;
 mod from_wgsl;
 mod layouts;
+mod read_only;
 
 use crate::base::{Result, threads};
 use crate::program::{Constants, Module, Program, SpecValues};
@@ -18,6 +19,8 @@ pub struct VulkanTarget {
     pub keep_uniform_constants: bool,
     /// The device has `shaderZeroInitializeWorkgroupMemory`.
     pub zero_initializes_workgroups: bool,
+    /// The driver can compute wrong results from buffers that are marked read-only.
+    pub distrusts_read_only: bool,
 }
 
 /// One kernel, ready for `vkCreateShaderModule`.
@@ -39,8 +42,12 @@ pub struct VulkanCode {
 /// The code of one entry point. WGSL has `values` applied; SPIR-V is left for the driver to specialise.
 pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target: &VulkanTarget) -> Result<VulkanCode> {
     let entry = program.entry_point(entry)?;
-    match &program.modules[entry.module] {
+    let mut code = match &program.modules[entry.module] {
         Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
         Module::Wgsl(module) => threads::on_large_stack(|| from_wgsl::translate(module, entry, values, target)),
+    }?;
+    if target.distrusts_read_only {
+        read_only::drop_risky_hints(&mut code.words, entry);
     }
+    Ok(code)
 }
