@@ -37,6 +37,11 @@ pub const WGSL_DECLARATIONS: usize = 1 << 15;
 pub const WGSL_TOKENS: usize = 1 << 18;
 /// Members in a type, with those of each member counted wherever it appears. Validators visit them all.
 pub const TYPE_PARTS: usize = 1 << 16;
+/// Values in one SPIR-V constant, and in WGSL's constants over all their uses, with those of each
+/// element counted wherever it appears. Compilers write them all out.
+pub const CONSTANT_PARTS: usize = 1 << 22;
+/// Bytes in one WGSL uniform variable.
+pub const WGSL_UNIFORM_BYTES: usize = 4 << 20;
 /// Levels of structures, arrays and pointers in a type.
 pub const TYPE_DEPTH: usize = 255;
 /// Functions, variables and constants, counted once for each entry point that reaches them.

@@ -1,4 +1,4 @@
-//! SPIR-V from text.
+//! Kernels that are made of a few lines, repeated.
 
 use spirv_tools::assembler::{self, Assembler};
 
@@ -24,6 +24,10 @@ pub fn kernel(declarations: &str, body: &str) -> Vec<u8> {
     );
     let assembler = assembler::create(Some(spirv_tools::TargetEnv::Vulkan_1_1));
     assembler.assemble(&text, Default::default()).unwrap().as_bytes().into()
+}
+
+pub fn wgsl(declarations: &str, body: &str) -> String {
+    format!("{declarations}\n@compute @workgroup_size(1) fn main() {{ var x = 1; {body} }}")
 }
 
 /// `line` for each number, with `#` for the number and `$` for the next.

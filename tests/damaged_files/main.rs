@@ -2,6 +2,7 @@
 
 mod assembly;
 mod claims;
+mod doubling;
 mod nesting;
 mod truncations;
 

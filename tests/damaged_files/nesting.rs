@@ -1,16 +1,12 @@
 //! Code that nests far more deeply than any compiler's.
 
-use crate::assembly::{kernel, repeat};
+use crate::assembly::{kernel, repeat, wgsl};
 use crate::{assert_refused, load, on_small_stack};
 use halyard::program::limits;
 use halyard::translate::{msl, portable};
 use halyard::{Code, Options};
 
 const DEEP: usize = 50_000;
-
-fn wgsl(declarations: &str, body: &str) -> String {
-    format!("{declarations}\n@compute @workgroup_size(1) fn main() {{ var x = 1; {body} }}")
-}
 
 fn selections(depth: usize) -> Vec<u8> {
     let open = repeat(0..depth, "OpSelectionMerge %end# None\nOpBranchConditional %true %in# %end#\n%in# = OpLabel");

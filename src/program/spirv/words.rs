@@ -35,6 +35,7 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
         );
     }
     check_types(&words)?;
+    check_constants(&words)?;
     Ok(words)
 }
 
@@ -58,6 +59,21 @@ fn check_types(words: &[u32]) -> Result<()> {
         let count = parts.iter().map(|part| counts.get(part).unwrap_or(&0) + 1).sum();
         limits::check("the number of members in one type", count, limits::TYPE_PARTS)?;
         counts.insert(*id, count);
+    }
+    Ok(())
+}
+
+/// As with types, each constant can be twice the size of the last.
+fn check_constants(words: &[u32]) -> Result<()> {
+    let mut counts = naga::FastHashMap::<u32, usize>::default();
+    for instruction in instructions(words) {
+        if let (Some(Op::ConstantComposite | Op::SpecConstantComposite), [_, _, id, parts @ ..]) =
+            (opcode(instruction), instruction)
+        {
+            let count = parts.iter().map(|part| counts.get(part).unwrap_or(&1)).sum();
+            limits::check("the number of values in one constant", count, limits::CONSTANT_PARTS)?;
+            counts.insert(*id, count);
+        }
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! WGSL: parsing, validation and reflection, through naga.
 
+mod constants;
 mod isolate;
 mod needs;
 mod reflect;
@@ -33,7 +34,9 @@ fn parse_within(bytes: &[u8], budget: &Budget) -> Result<WgslModule> {
     limits::check("the WGSL's size in bytes", bytes.len(), limits::WGSL_BYTES)?;
     // A C caller may well count its string's terminator.
     let source = text::from_file(bytes)?.trim_end_matches('\0');
-    let ir = naga::front::wgsl::parse_str(&scan::prepare(source)?).map_err(|cause| {
+    let prepared = scan::prepare(source)?;
+    constants::check(source)?;
+    let ir = naga::front::wgsl::parse_str(&prepared).map_err(|cause| {
         let labels =
             cause.labels().map(|(_, label)| label).filter(|label| !label.is_empty() && *label != cause.message());
         let parts: Vec<_> = [cause.message()].into_iter().chain(labels).chain(cause.notes()).collect();

@@ -54,6 +54,11 @@ pub fn check_types(ir: &naga::Module) -> Result<()> {
         depths.push(depth);
         counts.push(count);
     }
+    // To copy a uniform array of small matrices, naga writes code for each element.
+    for (_, variable) in ir.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::Uniform) {
+        let size = ir.types[variable.ty].inner.try_size(ir.to_ctx()).unwrap_or(0);
+        limits::check("a uniform variable's size in bytes", size as usize, limits::WGSL_UNIFORM_BYTES)?;
+    }
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use crate::program::limits;
 use std::borrow::Cow;
 
 /// Words and single other characters, with their offsets, without comments and white space.
-fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_word = |character: char| character == '_' || character.is_alphanumeric();
     let mut rest = source;
     std::iter::from_fn(move || {

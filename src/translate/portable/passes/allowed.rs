@@ -72,6 +72,24 @@ pub fn check_types(m: &Editor) -> Result<()> {
     Ok(())
 }
 
+/// For each `OpCompositeInsert`, naga writes out every part of each composite on the way.
+pub fn check_inserts(m: &Editor) -> Result<()> {
+    const MAX_PARTS: u64 = 1 << 22;
+    let mut parts = 0;
+    for insert in m.code.iter().filter(|it| it.op() == Op::CompositeInsert) {
+        insert.words_from(2).into_iter().fold(insert.ty(), |ty, index| {
+            parts += u64::from(m.part_count(ty));
+            m.part_type(ty, index)
+        });
+    }
+    ensure!(
+        parts <= MAX_PARTS,
+        ResourceExhausted,
+        "OpCompositeInsert would copy {parts} parts; the limit is {MAX_PARTS}"
+    );
+    Ok(())
+}
+
 fn check_variable(m: &Editor, variable: &Instruction) -> Result<()> {
     use BuiltIn::*;
     use StorageClass::{Input, Private, PushConstant, StorageBuffer, Uniform, UniformConstant, Workgroup};

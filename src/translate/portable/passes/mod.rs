@@ -30,6 +30,7 @@ pub fn run(m: &mut Editor, entry: &EntryPoint, values: &SpecValues) -> Result<()
     allowed::check_types(m)?;
     specialize::run(m, values)?;
     allowed::check_code(m)?;
+    allowed::check_inserts(m)?;
     signs::erase(m);
     phis::run(m)?;
     structure::run(m)?;
