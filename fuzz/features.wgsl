@@ -2,7 +2,9 @@
 struct Item { scale: mat2x2<f32>, ids: array<vec2<u32>, 3>, @align(16) @size(32) count: i32 }
 struct Totals { sum: atomic<u32>, least: atomic<i32>, rest: array<f32> }
 alias Row = array<u32, 4>;
-const STEP = 2 * 3 + 1;
+const STEP = 2 * TABLE[1][0] + 1;
+const PAIR = array(3, 4);
+const TABLE = array(PAIR, PAIR);
 @id(7) override width: u32 = 8;
 override gain = 1.5;
 override twice = width * 2u;
@@ -23,7 +25,8 @@ fn bump(value: ptr<function, i32>, by: i32) -> bool {
 @compute @workgroup_size(width, 2)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let item = items[id.x % arrayLength(&items)];
-    var count = item.count;
+    const first = TABLE[0];
+    var count = item.count + first[1];
     tile[lane] = (item.scale * vec2(gain, 0.5)).y;
     workgroupBarrier();
     loop {

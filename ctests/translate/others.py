@@ -54,7 +54,7 @@ def refusals() -> Iterator[Case]:
     yield refused("unlisted", "OpQuantizeToF16")
 
     k = Kernel()
-    condition, ends = k.op("IEqual", "b1", k.index, k.constant(0)), [k.fresh() for _ in range(300)]
+    condition, ends = k.op("IEqual", "b1", k.index, k.constant(0)), [k.fresh() for _ in range(256)]
     for end in ends:
         inner = k.fresh()
         k.do("SelectionMerge", end, "None")
