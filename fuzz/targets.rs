@@ -35,6 +35,7 @@ const VULKAN: VulkanTarget = VulkanTarget {
     checked: false,
     keep_uniform_constants: false,
     zero_initializes_workgroups: false,
+    distrusts_read_only: false,
 };
 
 pub fn find(name: &str) -> &'static Target {

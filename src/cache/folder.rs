@@ -122,11 +122,9 @@ impl Store for Folder<'_> {
     fn load(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.path.join(name);
         // Opening anything else, such as a pipe, could block.
-        if !path.is_file() {
-            return Ok(None);
-        }
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(MAX_ENTRY as u64).read_to_end(&mut bytes)?;
+        let Some(metadata) = path.metadata().ok().filter(fs::Metadata::is_file) else { return Ok(None) };
+        let (mut file, mut bytes) = (File::open(path)?, vec![0; metadata.len().min(MAX_ENTRY as u64) as usize]);
+        file.read_exact(&mut bytes)?;
         // The time orders eviction. A read-only cache evicts nothing.
         file.set_modified(SystemTime::now()).ok();
         Ok(Some(bytes))

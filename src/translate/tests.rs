@@ -159,9 +159,7 @@ fn only_a_loop_that_updates_in_place_loses_its_read_only_hints() {
         let code = translate(&load(&source).unwrap(), 0, |target| target.distrusts_read_only = distrusts_read_only);
         assert_eq!(reflect(&code).bindings.len(), 3);
         let hint = rspirv::spirv::Decoration::NonWritable as u32;
-        words::instructions(&code.words)
-            .filter(|it| words::opcode(it) == Some(Op::Decorate) && it[2] == hint)
-            .count()
+        words::instructions(&code.words).filter(|it| words::opcode(it) == Some(Op::Decorate) && it[2] == hint).count()
     };
     let in_place = "for (var k = 0; k < 9; k++) { c[0] += a[k]; }";
     assert_eq!((hints(in_place, false), hints(in_place, true)), (2, 1));

@@ -17,6 +17,7 @@ pub fn to_spirv(program: &Program, entry: usize, options: &Options) -> Result<Ve
         checked: options.checked,
         keep_uniform_constants: true,
         zero_initializes_workgroups: false,
+        distrusts_read_only: false,
     };
     let code = vulkan_code(program, entry, &SpecValues::new(), &target)?;
     let bindings = &program.entry_point(entry)?.bindings;

@@ -15,7 +15,8 @@ pub fn drop_risky_hints(words: &mut Vec<u32>, entry: &EntryPoint) {
         return;
     }
     // On an image it also decides which features are needed.
-    let is_image = |it: &&[u32]| opcode(it) == Some(Op::Variable) && it.get(3) == Some(&(StorageClass::UniformConstant as u32));
+    let is_image =
+        |it: &&[u32]| opcode(it) == Some(Op::Variable) && it.get(3) == Some(&(StorageClass::UniformConstant as u32));
     let images: naga::FastHashSet<u32> = instructions(words).filter(is_image).map(|it| it[2]).collect();
     let is_hint = |instruction: &[u32]| match (opcode(instruction), instruction) {
         (Some(Op::Decorate), [_, id, what]) | (Some(Op::MemberDecorate), [_, id, _, what]) => {
@@ -23,5 +24,6 @@ pub fn drop_risky_hints(words: &mut Vec<u32>, entry: &EntryPoint) {
         }
         _ => false,
     };
-    *words = words[..HEADER_WORDS].iter().chain(instructions(words).filter(|it| !is_hint(it)).flatten()).copied().collect();
+    *words =
+        words[..HEADER_WORDS].iter().chain(instructions(words).filter(|it| !is_hint(it)).flatten()).copied().collect();
 }
