@@ -4,11 +4,16 @@ use spirv_tools::assembler::{self, Assembler};
 
 /// A kernel `main`, which may use `%bool`, `%true`, `%uint` and `%one`.
 pub fn kernel(declarations: &str, body: &str) -> Vec<u8> {
+    named_kernel("", declarations, body)
+}
+
+pub fn named_kernel(names: &str, declarations: &str, body: &str) -> Vec<u8> {
     let text = format!(
         "OpCapability Shader
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %main \"main\"
         OpExecutionMode %main LocalSize 1 1 1
+        {names}
         %void = OpTypeVoid
         %kernel = OpTypeFunction %void
         %bool = OpTypeBool

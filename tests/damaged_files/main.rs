@@ -3,6 +3,7 @@
 mod assembly;
 mod claims;
 mod doubling;
+mod names;
 mod nesting;
 mod truncations;
 

@@ -5,6 +5,8 @@ mod depth;
 mod evaluate;
 mod groups;
 mod lanes;
+#[cfg(feature = "spirv-tools")]
+mod names;
 mod outline;
 mod reflect;
 mod repair;

@@ -27,7 +27,7 @@ pub fn validate_spirv(words: &[u32], vulkan_version: u32, spirv_version: u32) ->
     threads::on_large_stack(|| tools::validate(&words, minors, false, false))
 }
 
-/// A module as text, indented and with friendly names. It need not be valid.
+/// A module as text, indented and with friendly names unless hundreds are the same. It need not be valid.
 pub fn disassemble_spirv(words: &[u32]) -> Result<String> {
     let words = words::from_bytes(bytemuck::cast_slice(words))?;
     threads::on_large_stack(|| tools::disassemble(&words))
@@ -36,6 +36,7 @@ pub fn disassemble_spirv(words: &[u32]) -> Result<String> {
 #[cfg(feature = "spirv-tools")]
 mod tools {
     use crate::base::Result;
+    use crate::program::spirv::names;
     use spirv_tools::TargetEnv;
     use spirv_tools::assembler::{Assembler, DisassembleOptions};
     use spirv_tools::val::{Validator, ValidatorOptions};
@@ -61,12 +62,16 @@ mod tools {
             _ => TargetEnv::Vulkan_1_3,
         };
         let options = ValidatorOptions { uniform_buffer_standard_layout, scalar_block_layout, ..Default::default() };
-        let verdict = spirv_tools::val::create(Some(environment)).validate(words, Some(options));
+        let verdict = spirv_tools::val::create(Some(environment)).validate(names::shortened(words), Some(options));
         verdict.map_err(|cause| error!(InvalidArgument, "the SPIR-V is not valid for Vulkan: {}", explain(cause)))
     }
 
     pub fn disassemble(words: &[u32]) -> Result<String> {
-        let options = DisassembleOptions { comment: false, ..Default::default() };
+        let options = DisassembleOptions {
+            comment: false,
+            use_friendly_names: names::costly(words).is_empty(),
+            ..Default::default()
+        };
         let text = spirv_tools::assembler::create(Some(TargetEnv::Universal_1_6)).disassemble(words, options);
         let text =
             text.map_err(|cause| error!(InvalidArgument, "the SPIR-V cannot be disassembled: {}", explain(cause)))?;

@@ -24,8 +24,14 @@ pub fn in_object(bytes: &[u8]) -> Result<&[u8]> {
 fn find(bytes: &[u8]) -> Result<Option<&[u8]>> {
     let damaged = |cause| error!(InvalidArgument, "the ELF file is cut short or damaged: {cause}");
     let file = object::File::parse(bytes).map_err(damaged)?;
+    let mut scanned = 0;
     for symbol in file.dynamic_symbols().chain(file.symbols()) {
-        let (name, Some(section)) = (symbol.name().unwrap_or_default(), symbol.section_index()) else { continue };
+        let Some(section) = symbol.section_index() else { continue };
+        let name = symbol.name_bytes().map_err(damaged)?;
+        // Any number of symbols can share one long name.
+        scanned += name.len();
+        limits::check("the total length of the ELF symbols' names", scanned, 8 * bytes.len())?;
+        let name = String::from_utf8_lossy(name);
         ensure!(name != "iree_hal_executable_library_query", Unimplemented, "this is {}", Foreign::Cpu);
         if SYMBOLS.iter().any(|end| name.ends_with(end)) {
             let data = file.section_by_index(section).and_then(|it| it.data_range(symbol.address(), symbol.size()));

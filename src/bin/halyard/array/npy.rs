@@ -10,6 +10,8 @@ use std::path::Path;
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit is 10,000.
 const MAX_HEADER_BYTES: u64 = 1 << 14;
+/// As in NumPy.
+const MAX_AXES: usize = 64;
 
 impl Array {
     pub fn load(path: &Path) -> Result<Self> {
@@ -30,6 +32,12 @@ impl Array {
             ty.type_char().to_str().starts_with(element.kind) && ty.num_bytes() == Some(element.size)
         })?;
         let shape: Vec<usize> = header.shape().iter().map(|&length| length.try_into().unwrap_or(usize::MAX)).collect();
+        ensure!(
+            shape.len() <= MAX_AXES,
+            ResourceExhausted,
+            "the array has {} axes; the limit is {MAX_AXES}",
+            shape.len()
+        );
 
         let (size, mut bytes) = (element.bytes_in(&shape)?, Vec::new());
         rest.chain(file).take(size as u64).read_to_end(&mut bytes).map_err(unreadable)?;

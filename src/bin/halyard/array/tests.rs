@@ -57,6 +57,13 @@ fn unusable_files_are_refused_by_cause() {
 }
 
 #[test]
+fn an_array_has_no_more_axes_than_numpy_allows() {
+    let with = |axes| read("'|u1'", "True", &format!("({})", "1,".repeat(axes)), &[7]);
+    assert_eq!(with(64).unwrap().bytes, [7]);
+    assert!(with(65).unwrap_err().message().contains("65 axes"));
+}
+
+#[test]
 fn nan_and_infinity_match_only_themselves() {
     let special = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1.0];
     for (i, got) in special.into_iter().enumerate() {
