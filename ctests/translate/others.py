@@ -63,7 +63,7 @@ def refusals() -> Iterator[Case]:
     for end in reversed(ends):
         k.do("Branch", end)
         k.label(end)
-    yield refused("deep", "the limit is 256")
+    yield refused("deep", "deeper than 256")
 
 
 def cases(random: Random) -> Iterator[Case]:
