@@ -126,7 +126,11 @@ class CaseFiles(CommandTest):
             {"input": "b.npy", "texels": "r32f"},
             {"expect": self.save("sampled.npy", [2, 30])},
         ]
-        self.halyard("run", self.case(executable="sample.spv", workgroups=[1], args=args))
+        case = self.case(executable="sample.spv", workgroups=[1], args=args)
+        self.environment["HALYARD_PORTABLE"] = "0"
+        self.halyard("run", case)
+        self.environment["HALYARD_PORTABLE"] = "1"
+        self.assertIn("the portable back end has no", self.halyard("run", case, status=2))
 
     def test_a_wrong_argument_is_named(self) -> None:
         for cause, last in [

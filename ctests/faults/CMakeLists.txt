@@ -17,6 +17,7 @@ target_link_libraries(faulty_loader PRIVATE ${CMAKE_DL_LIBS})
 halyard_add_program(faults_sweep sweep.c)
 target_include_directories(faults_sweep PRIVATE ..)
 target_link_libraries(faults_sweep PRIVATE faulty_loader Threads::Threads)
-halyard_add_test(NAME faults.sweep COMMAND faults_sweep)
+# The jobs include device addresses, which the portable back end lacks.
+halyard_add_test(NAME faults.sweep COMMAND faults_sweep ENVIRONMENT HALYARD_PORTABLE=0)
 halyard_add_test(NAME faults.sweep.forced COMMAND faults_sweep
-  ENVIRONMENT HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants)
+  ENVIRONMENT HALYARD_PORTABLE=0 HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants)
