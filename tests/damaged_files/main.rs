@@ -6,6 +6,7 @@ mod doubling;
 mod names;
 mod nesting;
 mod truncations;
+mod types;
 
 use halyard::program::Program;
 use halyard::{Code, Options, Result};

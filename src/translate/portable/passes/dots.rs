@@ -1,7 +1,7 @@
 //! Integer dot products, as multiplications and additions.
 
 use crate::base::Result;
-use crate::translate::portable::editor::{Editor, Fields, Shape, Step};
+use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step};
 use rspirv::spirv::{Op, Word};
 
 pub fn run(m: &mut Editor) -> Result<()> {
@@ -13,6 +13,20 @@ pub fn run(m: &mut Editor) -> Result<()> {
             Op::SUDot | Op::SUDotAccSat => [Op::SConvert, Op::UConvert],
             _ => return Ok(Step::Keep),
         };
+        // The validator does not check these operations' types.
+        let is_integer = |shape: Shape| matches!(shape.kind, Kind::Unsigned | Kind::Signed);
+        let factors = m.shape_of(instruction.word(0));
+        let saturates = matches!(op, Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat);
+        ensure!(
+            is_integer(shape)
+                && shape.lanes == 1
+                && is_integer(factors)
+                && (factors.lanes > 1 || factors.bits == 32)
+                && m.shape_of(instruction.word(1)) == factors
+                && (!saturates || m.shape_of(instruction.word(2)) == shape),
+            InvalidArgument,
+            "Op{op:?} needs two integer vectors of one type, and an integer scalar as its result and accumulator"
+        );
         let [a, b] = [0, 1].map(|index| {
             let mut vector = instruction.word(index);
             if m.shape_of(vector).lanes == 1 {
