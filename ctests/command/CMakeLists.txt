@@ -2,10 +2,7 @@
 
 find_program(HALYARD_SPIRV_DIS spirv-dis)
 find_program(HALYARD_CLSPV clspv)
-if(NOT Python3_Interpreter_FOUND)
-  halyard_add_missing_tool_test(python3 command)
-  return()
-elseif(NOT HALYARD_SPIRV_DIS)
+if(NOT HALYARD_SPIRV_DIS)
   halyard_add_missing_tool_test(spirv-dis command)
 endif()
 

@@ -27,6 +27,17 @@ halyard_add_test(NAME install.command_runs_a_case
   COMMAND "${scratch}/moved/${CMAKE_INSTALL_BINDIR}/halyard" run corpus/iree/elementwise-2024/case.json)
 set_tests_properties(install.command_runs_a_case PROPERTIES FIXTURES_REQUIRED consumer)
 
+# A user's machine has none of the tools that only tests need, or just some.
+function(halyard_add_bare_test name)
+  list(TRANSFORM ARGN REPLACE ".+" "-DHALYARD_\\0=OFF" OUTPUT_VARIABLE hidden)
+  halyard_add_test(NAME install.configures_${name} ENVIRONMENT HALYARD_CLSPV= HALYARD_DAWN_PYTHON=
+    COMMAND "${CMAKE_COMMAND}" -S "${PROJECT_SOURCE_DIR}" -B "${CMAKE_CURRENT_BINARY_DIR}/${name}"
+            "-DHALYARD_CARGO=${HALYARD_CARGO}" ${hidden})
+endfunction()
+set(tools CLANG CLSPV SPIRV_AS SPIRV_DIS SPIRV_OPT VALGRIND)
+halyard_add_bare_test(without_test_tools GLSLANG ${tools})
+halyard_add_bare_test(with_only_glslang ${tools})
+
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND PROJECT_IS_TOP_LEVEL)
   foreach(origin install pkg-config tarball fetch)
     halyard_add_test(NAME install.examples_through_${origin} COMMAND "${CMAKE_COMMAND}" -DORIGIN=${origin}

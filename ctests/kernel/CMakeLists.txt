@@ -9,11 +9,6 @@ endif()
 
 set(programs ${HALYARD_TEST_PROGRAMS})
 list(FILTER programs INCLUDE REGEX "^kernel_")
-if(NOT HALYARD_GLSLANG)
-  halyard_add_missing_tool_test(glslangValidator kernel)
-  set_target_properties(${programs} PROPERTIES EXCLUDE_FROM_ALL ON)
-  return()
-endif()
 
 # shaders/<source>.comp becomes the array <name>_spv in kernel/<name>.h. The rest are glslang's options.
 function(add_shader name source)

@@ -1,8 +1,8 @@
 # The generated MSL is compiled as C++ against standin/, and run on the CPU.
 
 find_program(HALYARD_CLANG clang++)
-if(NOT HALYARD_CLANG OR NOT Python3_Interpreter_FOUND)
-  halyard_add_missing_tool_test("clang++ and python3" msl)
+if(NOT HALYARD_CLANG)
+  halyard_add_missing_tool_test(clang++ msl)
   return()
 endif()
 

@@ -19,6 +19,13 @@ foreach(name soak frugality)
   add_test(NAME process.${name} COMMAND process_${name})
 endforeach()
 
+halyard_add_program(process_locale locale.c)
+target_include_directories(process_locale PRIVATE ..)
+add_test(NAME process.locale.is_made COMMAND localedef -i de_DE -f UTF-8 "${CMAKE_CURRENT_BINARY_DIR}/comma")
+halyard_add_test(NAME process.locale COMMAND process_locale ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(process.locale.is_made PROPERTIES FIXTURES_SETUP locale)
+set_tests_properties(process.locale PROPERTIES FIXTURES_REQUIRED locale)
+
 # Valgrind sees every access in the layers that need no device, where most unsafe code is. It is too
 # slow for lavapipe, so the rest runs on AddressSanitizer's heap, with LeakSanitizer.
 find_program(HALYARD_VALGRIND valgrind)

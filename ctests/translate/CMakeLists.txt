@@ -2,8 +2,8 @@
 
 find_program(HALYARD_SPIRV_AS spirv-as)
 find_program(HALYARD_SPIRV_OPT spirv-opt)
-if(NOT Python3_Interpreter_FOUND OR NOT HALYARD_SPIRV_AS OR NOT HALYARD_SPIRV_OPT)
-  halyard_add_missing_tool_test("python3 and spirv-tools" translate)
+if(NOT HALYARD_SPIRV_AS OR NOT HALYARD_SPIRV_OPT)
+  halyard_add_missing_tool_test(spirv-tools translate)
   return()
 endif()
 

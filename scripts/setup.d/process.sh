@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-need_packages valgrind git
+need_packages git locales valgrind
