@@ -1,8 +1,8 @@
 //! Halyard loads GPU compute kernels, checks them, and runs them behind IREE's C HAL API.
 //!
-//! Each layer uses only those below it: `ffi` and `api`, then `driver`, `hal`, `translate`,
-//! [`program`] and `base`. Every format becomes the same [`program::Program`], and nothing above
-//! that layer asks which compiler made it.
+//! Each layer uses only those below it: `ffi` and `api`, then `kernel`, `driver`, `hal`, [`toolchain`],
+//! [`translate`], [`program`], [`cache`] and `base`. Every format becomes the same
+//! [`program::Program`], and nothing that runs one asks which compiler made it.
 
 #[macro_use]
 mod base;

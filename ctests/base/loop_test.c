@@ -38,6 +38,26 @@ TEST(a_long_chain_of_calls_does_not_nest) {
   EXPECT_EQ(record.calls, 200000);
 }
 
+static iree_loop_t kept_loop;
+
+static iree_status_t chain_on_kept_loop(void* user_data, iree_loop_t loop,
+                                        iree_status_t status) {
+  (void)loop;
+  IREE_RETURN_IF_ERROR(status);
+  record_t* record = user_data;
+  return ++record->calls < 200000 ? call(kept_loop, chain_on_kept_loop, record)
+                                  : iree_ok_status();
+}
+
+TEST(nor_does_one_that_goes_through_the_storage) {
+  iree_loop_inline_storage_t storage;
+  kept_loop = iree_loop_inline_initialize(&storage);
+  record_t record = {0};
+  OK(call(kept_loop, chain_on_kept_loop, &record));
+  OK(storage.status);
+  EXPECT_EQ(record.calls, 200000);
+}
+
 static iree_status_t queue_and_fail(void* user_data, iree_loop_t loop,
                                     iree_status_t status) {
   IREE_RETURN_IF_ERROR(status);

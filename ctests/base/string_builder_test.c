@@ -15,6 +15,7 @@ TEST(appends_accumulate_as_the_builder_grows) {
   EXPECT_EQ(iree_string_builder_size(&builder), 5005);
   EXPECT_TEXT(IREE_SV(iree_string_builder_buffer(&builder) + 5003), " 7");
   iree_string_builder_reset(&builder);
+  EXPECT_TEXT(IREE_SV(iree_string_builder_buffer(&builder)), "");
   EXPECT_EQ(iree_string_builder_size(&builder), 0);
   EXPECT(iree_string_builder_capacity(&builder) > 5005);
   iree_string_builder_deinitialize(&builder);

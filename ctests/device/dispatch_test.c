@@ -123,6 +123,22 @@ DEVICE_TEST(a_kernel_sees_the_length_of_its_binding) {
   EXPECT_EQ(word_at(buffer, 1024 / 4), 256);
 }
 
+DEVICE_TEST(a_length_counts_only_the_elements_that_are_bound_whole) {
+  const char* source =
+      "@group(0) @binding(0) var<storage> input: array<u32>;\n"
+      "@group(0) @binding(1) var<storage, read_write> output: u32;\n"
+      "@compute @workgroup_size(1) fn main() { output = 100 + arrayLength(&input); }";
+  kernel_t kernel = load("wgsl", text_blob(source), NULL);
+  iree_hal_buffer_t* output = new_buffer(NULL, 4);
+  for (size_t bytes = 0; bytes <= 6; bytes += 6) {
+    iree_hal_command_buffer_t* commands = begin();
+    OK(bind_all(commands, kernel, 2, (iree_hal_buffer_ref_t[]){range(new_buffer(NULL, 8), 0, bytes), whole(output)}));
+    if (PORTABLE_REFUSES("only whole words", dispatch(commands, kernel, 1))) continue;
+    finish(commands);
+    EXPECT_EQ(word_at(output, 0), 100 + bytes / 4);
+  }
+}
+
 STEP_TEST(constants_and_bindings_stay_until_they_are_replaced) {
   iree_hal_buffer_t *input = new_buffer((uint32_t[]){10}, 4), *output = new_buffer(NULL, 1024);
   iree_hal_command_buffer_t* commands = begin();

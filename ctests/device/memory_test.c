@@ -149,6 +149,21 @@ STEP_TEST(a_buffer_may_stay_mapped_while_kernels_use_it) {
   }
 }
 
+DEVICE_TEST(the_older_of_two_mappings_can_be_invalidated) {
+  for (size_t i = 0; i < COUNT_OF(mappable_types); ++i) {
+    mirror_t memory = new_mappable(mappable_types[i], 100);
+    iree_hal_buffer_mapping_t mappings[2];
+    for (int k = 0; k < 2; ++k) {
+      OK(iree_hal_buffer_map_range(memory.buffer, IREE_HAL_MAPPING_MODE_SCOPED, IREE_HAL_MEMORY_ACCESS_READ, 0, 100,
+                                   &mappings[k]));
+    }
+    upload(memory.buffer, 0, random_bytes(77, 100), 100);
+    OK(iree_hal_buffer_mapping_invalidate_range(&mappings[0], 0, IREE_WHOLE_BUFFER));
+    EXPECT_BYTES(mappings[0].contents.data, random_bytes(77, 100), 100);
+    for (int k = 0; k < 2; ++k) OK(iree_hal_buffer_unmap_range(&mappings[k]));
+  }
+}
+
 DEVICE_TEST(a_scoped_mapping_covers_just_its_range) {
   for (size_t i = 0; i < COUNT_OF(mappable_types); ++i) {
     mirror_t memory = new_mappable(mappable_types[i], 100);

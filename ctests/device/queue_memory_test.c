@@ -123,3 +123,29 @@ DEVICE_TEST(file_transfers_past_an_end_or_without_access_are_refused) {
   REFUSED(IREE_STATUS_PERMISSION_DENIED, "", WRITE(buffer, 0, readable, 0, 32));
   EXPECT_MIRRORED(memory);
 }
+
+static void release_device(void* last, iree_io_file_handle_primitive_t primitive) {
+  (void)primitive;
+  iree_hal_device_release(last);
+}
+
+DEVICE_TEST(a_file_may_hold_the_last_reference_to_its_device) {
+  iree_hal_buffer_t* buffer = new_buffer_in(HOST_MEMORY, 4);
+  iree_hal_semaphore_t* t = new_semaphore();
+  iree_io_file_handle_t* handle = NULL;
+  iree_hal_device_retain(device);
+  OK(iree_io_file_handle_wrap_host_allocation(IREE_IO_FILE_ACCESS_READ, iree_make_byte_span(random_bytes(1, 4), 4),
+                                              (iree_io_file_handle_release_callback_t){release_device, device},
+                                              host_allocator, &handle));
+  iree_hal_file_t* file = NULL;
+  OK(iree_hal_file_import(device, ANY_QUEUE, IREE_HAL_MEMORY_ACCESS_READ, handle, 0, &file));
+  OK(iree_hal_device_queue_read(device, ANY_QUEUE, AT(t, 1), AT(t, 2), file, 0, buffer, 0, 4, 0));
+  iree_io_file_handle_release(handle);
+  iree_hal_file_release(file);
+  release_now(device);
+  OK(iree_hal_semaphore_signal(t, 1));
+  REACHES(t, 2);
+  uint8_t read[4];
+  OK(iree_hal_buffer_map_read(buffer, 0, read, 4));
+  EXPECT_BYTES(read, random_bytes(1, 4), 4);
+}

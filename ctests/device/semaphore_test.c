@@ -148,3 +148,16 @@ DEVICE_TEST(fences_and_wait_sources_follow_queued_work) {
   OK(iree_hal_fence_query(fence));
   iree_hal_fence_release(fence);
 }
+
+DEVICE_TEST(a_failure_ends_a_fences_wait_whatever_comes_before_it) {
+  iree_hal_semaphore_t *never = new_semaphore(), *failed = new_semaphore();
+  iree_hal_fence_t* fence = NULL;
+  OK(iree_hal_fence_create(2, host_allocator, &fence));
+  OK(iree_hal_fence_insert(fence, never, 1));
+  OK(iree_hal_fence_insert(fence, failed, 1));
+  REFUSED(IREE_STATUS_DEADLINE_EXCEEDED, "", iree_hal_fence_wait(fence, iree_make_timeout_ms(120)));
+  iree_hal_semaphore_fail(failed, cause());
+  REFUSED(IREE_STATUS_DATA_LOSS, "the cause", iree_hal_fence_query(fence));
+  REFUSED(IREE_STATUS_ABORTED, "the cause", iree_hal_fence_wait(fence, PATIENTLY));
+  iree_hal_fence_release(fence);
+}

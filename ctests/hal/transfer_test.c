@@ -95,6 +95,11 @@ TEST(an_emulated_mapping_reads_at_once_and_writes_back_at_its_end) {
   EXPECT_BYTES(x, "abcdefgh");
   OK(iree_hal_buffer_unmap_range(&mapping));
   EXPECT_BYTES(x, "abc#efgh");
+  OK(iree_hal_buffer_map_range(x, IREE_HAL_MAPPING_MODE_SCOPED,
+                               IREE_HAL_MEMORY_ACCESS_ANY, 7, 1, &mapping));
+  mapping.contents.data[0] = '!';
+  OK(iree_hal_buffer_unmap_range(&mapping));
+  EXPECT_BYTES(x, "abc#efg!");
   STOPPED(IREE_STATUS_INVALID_ARGUMENT,
           iree_hal_buffer_emulated_map_range(
               device, x, IREE_HAL_MAPPING_MODE_PERSISTENT,

@@ -44,13 +44,14 @@ def operations(bits: int) -> Iterator[Operation]:
     for other in {8, 16, 32, max(bits, 32)} - {bits}:
         yield f"SConvert {other}", "A", lambda a, other=other: signed(a, other)
         yield f"UConvert {other}", "a", lambda a, other=other: a % (1 << other)
+    if bits <= 32:
+        yield ".FindILsb", "a", lambda a: (a & -a).bit_length() - 1
     if bits == 32:
         only_words: list[Operation] = [
             ("IAddCarry", "ab", lambda a, b: a + b >> 32), ("ISubBorrow", "ab", operator.lt),
             ("UMulExtended", "ab", lambda a, b: a * b >> 32), ("SMulExtended", "AB", lambda a, b: a * b >> 32),
             (".FindSMsb", "A", lambda a: max(a, ~a).bit_length() - 1), (".FindUMsb", "a", lambda a: a.bit_length() - 1),
-            (".FindILsb", "a", lambda a: (a & -a).bit_length() - 1), ("BitCount", "a", int.bit_count),
-            ("BitReverse", "a", lambda a: int(f"{a:032b}"[::-1], 2)),
+            ("BitCount", "a", int.bit_count), ("BitReverse", "a", lambda a: int(f"{a:032b}"[::-1], 2)),
             ("BitFieldUExtract", "aoc", lambda a, o, c: (a >> o) % (1 << c)),
             ("BitFieldSExtract", "aoc", lambda a, o, c: signed(a >> o, c)),
             ("BitFieldInsert", "aboc", lambda a, b, o, c: a & ~((1 << c) - 1 << o) | b % (1 << c) << o),

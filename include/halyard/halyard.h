@@ -509,15 +509,6 @@ iree_status_t halyard_spirv_builder_save(const halyard_spirv_builder_t *builder,
 iree_status_t halyard_spirv_builder_save_file(const halyard_spirv_builder_t *builder,
                                               const char *path);
 
-// Loads a saved module. `executable_format` is empty, or names any format that holds SPIR-V.
-// Pipeline layouts may be left out, and are then inferred.
-// Ownership: release the result.
-// Threads: any; one at a time for each builder.
-iree_status_t iree_hal_spirv_executable_create(iree_hal_device_t *device,
-                                               const iree_hal_executable_params_t *executable_params,
-                                               iree_allocator_t host_allocator,
-                                               iree_hal_executable_t **out_executable);
-
 // -------------------------------------------------------------------------------------------------
 // The built-in fill and copy kernels. A command buffer picks between these and the device's transfer
 // commands by itself; these functions always use the kernels.
@@ -614,7 +605,7 @@ iree_status_t iree_hal_clspv_executable_create(iree_hal_device_t *device,
                                                iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
-// Ways to a device.
+// Ways to a device, and to an executable on it.
 // -------------------------------------------------------------------------------------------------
 
 // Opens the device that the options name, or else the most capable.
@@ -633,6 +624,15 @@ const iree_hal_driver_factory_t *halyard_driver_factory(void);
 // Ownership: borrows its arguments.
 // Threads: any.
 iree_status_t iree_hal_webgpu_driver_module_register(iree_hal_driver_registry_t *registry);
+
+// Loads a module that the builder saved. `executable_format` is empty, or names any format that holds SPIR-V.
+// Pipeline layouts may be left out, and are then inferred.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t iree_hal_spirv_executable_create(iree_hal_device_t *device,
+                                               const iree_hal_executable_params_t *executable_params,
+                                               iree_allocator_t host_allocator,
+                                               iree_hal_executable_t **out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // Images and samplers, for kernels' arguments. A format has GLSL's name: r, rg or rgba, then 8, 8_snorm,

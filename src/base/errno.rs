@@ -2,6 +2,7 @@
 
 use super::{Code, Error};
 use libc::*;
+use std::io::ErrorKind;
 
 pub fn code_for(errno: c_int) -> Code {
     match errno {
@@ -55,6 +56,12 @@ fn linux_code_for(errno: c_int) -> Code {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error.raw_os_error().map_or(Code::InvalidArgument, code_for), error)
+        let code = match error.kind() {
+            ErrorKind::NotFound => Code::NotFound,
+            ErrorKind::PermissionDenied => Code::PermissionDenied,
+            ErrorKind::OutOfMemory => Code::ResourceExhausted,
+            _ => error.raw_os_error().map_or(Code::InvalidArgument, code_for),
+        };
+        Self::new(code, error)
     }
 }

@@ -2,11 +2,11 @@
 //! nested, so a chain of any length uses constant stack.
 
 use super::enums::*;
-use super::guard::guard;
+use super::guard::{catch, guard};
 use super::loops::*;
 use super::time::{self, Time};
-use super::wait_source::WaitSource;
-use super::{Code, Error, RawStatus, Result, Timeout, status};
+use super::wait_source::{WaitSource, wait_for_all};
+use super::{Code, Error, RawStatus, Result, status};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ffi::c_void;
@@ -38,8 +38,33 @@ type Queue = RefCell<VecDeque<(Operation, LoopCallback)>>;
 /// # Safety
 /// `params` is what came with `command`, and `outcome` holds a status.
 pub unsafe fn run(outcome: *mut RawStatus, command: LoopCommand, params: *const c_void) -> Result<()> {
-    let queue = Queue::default();
-    let this = Loop { this: (&raw const queue).cast_mut().cast(), ctl: Some(enqueue) };
+    // SAFETY: the caller's contract.
+    unsafe { run_on(&Queue::default(), outcome, command, params) }
+}
+
+/// As [`run`]. While it runs the storage holds its queue's address, for callbacks that use the host's own loop.
+///
+/// # Safety
+/// `params` is what came with `command`, and `storage` was zeroed and has only been used here since.
+pub unsafe fn run_in(storage: *mut InlineLoopStorage, command: LoopCommand, params: *const c_void) -> Result<()> {
+    ensure!(!storage.is_null(), InvalidArgument, "the loop's storage is NULL");
+    let (running, queue) = (storage.cast::<*const Queue>(), Queue::default());
+    // SAFETY: the caller's contract. The storage starts with room for a pointer, and has a pointer's alignment.
+    unsafe {
+        if !running.read().is_null() {
+            return take!(enqueue(running.read().cast_mut().cast(), command, params, std::ptr::null_mut()));
+        }
+        running.write(&queue);
+        let outcome = catch(|| run_on(&queue, &raw mut (*storage).status, command, params));
+        running.write(std::ptr::null());
+        outcome
+    }
+}
+
+/// # Safety
+/// As for [`run`].
+unsafe fn run_on(queue: &Queue, outcome: *mut RawStatus, command: LoopCommand, params: *const c_void) -> Result<()> {
+    let this = Loop { this: std::ptr::from_ref(queue).cast_mut().cast(), ctl: Some(enqueue) };
     // SAFETY: the caller's contract.
     take!(unsafe { enqueue(this.this, command, params, std::ptr::null_mut()) })?;
     let next = || queue.borrow_mut().pop_front();
@@ -106,7 +131,7 @@ fn perform(operation: Operation, user_data: *mut c_void, this: Loop) -> Result<(
             ensure!(time::sleep_until(deadline), Aborted, "a sleep without an end was refused")
         }
         Operation::WaitAll(sources, deadline) => {
-            sources.iter().try_for_each(|source| source.wait(Timeout::at(deadline)))?
+            wait_for_all(sources.iter(), deadline, |source, timeout| source.wait(timeout))?
         }
         Operation::WaitAny(sources, deadline) => loop {
             for source in &sources {

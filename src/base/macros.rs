@@ -2,7 +2,7 @@
 //!
 //! The pointer macros rest on one contract, which the headers state: a pointer that is not null
 //! is valid for its type, and for its count, until the call returns. Use them only on a C caller's
-//! arguments.
+//! arguments; the slice macros also on a block's mapping, for which the block makes that promise.
 
 /// An [`Error`](crate::Error) with a code and a formatted message.
 macro_rules! error {

@@ -31,12 +31,33 @@ pub fn integer(text: &[u8]) -> Option<i128> {
     leading_integer(text, 0).filter(|(_, rest)| rest.is_empty()).map(|(value, _)| value)
 }
 
+/// The host may have chosen a locale whose decimal point is a comma.
+#[cfg(unix)]
+fn in_c_locale<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: the locale is this thread's only until it is freed. If it cannot be made, null changes nothing.
+    unsafe {
+        let locale = libc::newlocale(libc::LC_NUMERIC_MASK, c"C".as_ptr(), std::ptr::null_mut());
+        let previous = libc::uselocale(locale);
+        let result = work();
+        libc::uselocale(previous);
+        if !locale.is_null() {
+            libc::freelocale(locale);
+        }
+        result
+    }
+}
+
+#[cfg(not(unix))]
+fn in_c_locale<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 /// A real number at the start of `text`, and the count of bytes that it took.
 pub fn leading_real(text: &[u8]) -> Option<(f64, usize)> {
     let text = std::ffi::CString::new(text::split(text, 0).0).ok()?;
     let mut end = std::ptr::null_mut();
     // SAFETY: a C string, and a place for the end pointer.
-    let value = unsafe { libc::strtod(text.as_ptr(), &mut end) };
+    let value = in_c_locale(|| unsafe { libc::strtod(text.as_ptr(), &mut end) });
     Some((value, end.addr() - text.as_ptr().addr())).filter(|&(_, used)| used > 0)
 }
 
@@ -44,7 +65,8 @@ pub fn leading_real(text: &[u8]) -> Option<(f64, usize)> {
 pub fn format_real(format: &std::ffi::CStr, value: f64) -> String {
     let print = |buffer: &mut [u8]| {
         // SAFETY: the buffer's true size is passed, and the format takes one double.
-        unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), format.as_ptr(), value) }.max(0) as usize
+        let print = || unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), format.as_ptr(), value) };
+        in_c_locale(print).max(0) as usize
     };
     let mut buffer = vec![0; 32];
     let length = print(&mut buffer);

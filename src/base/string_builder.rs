@@ -84,6 +84,11 @@ impl StringBuilder {
         Ok(())
     }
 
+    pub fn reset(&mut self) -> Result<()> {
+        self.size = 0;
+        if self.capacity > 0 { self.commit(0) } else { Ok(()) }
+    }
+
     /// Hands the text over, leaving the builder empty. Empty text is null.
     pub fn take(&mut self) -> *mut c_char {
         let buffer = std::mem::take(&mut self.buffer);

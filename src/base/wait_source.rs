@@ -125,3 +125,31 @@ impl Waitable for Delay {
         status::from_code(if Self::has_resolved(source)? { STATUS_OK } else { STATUS_DEADLINE_EXCEEDED })
     }
 }
+
+/// Waits for each item in turn. Meanwhile it looks at those after it, so that their failure ends the wait too.
+pub fn wait_for_all<T>(
+    mut items: impl Iterator<Item = T> + Clone,
+    deadline: Time,
+    wait: impl Fn(&T, Timeout) -> Result<()>,
+) -> Result<()> {
+    const LOOK_NS: i64 = 50_000_000;
+    let is_met = |item: &T, deadline| match wait(item, Timeout::at(deadline)) {
+        Err(error) if error.code() == Code::DeadlineExceeded => Ok(false),
+        outcome => outcome.map(|()| true),
+    };
+    while let Some(item) = items.next() {
+        loop {
+            let soon = time::deadline_after(LOOK_NS);
+            if soon >= deadline || items.clone().next().is_none() {
+                break wait(&item, Timeout::at(deadline))?;
+            }
+            if is_met(&item, soon)? {
+                break;
+            }
+            items.clone().try_for_each(|later| is_met(&later, time::PAST).map(drop))?;
+            // A host's wait may give up early.
+            time::sleep_until(soon);
+        }
+    }
+    Ok(())
+}

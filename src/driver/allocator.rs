@@ -85,8 +85,9 @@ impl DeviceAllocator {
         );
         // Drivers import whole pages. Those that hold the range's ends are mapped, like the rest.
         let lead = memory.addr() % page;
-        let block =
-            gpu.backend.import_block(memory.wrapping_sub(lead), (lead + external.size).next_multiple_of(page))?;
+        let size = (lead + external.size).next_multiple_of(page);
+        gpu.check_allocation(size)?;
+        let block = gpu.backend.import_block(memory.wrapping_sub(lead), size)?;
         Ok(Region::imported(block, lead, external.size))
     }
 }

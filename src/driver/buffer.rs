@@ -83,19 +83,21 @@ impl DeviceBuffer {
         &DeviceAllocator::of(&self.owner.allocator).queue
     }
 
-    /// Moves a range between the buffer and its open mapping: up for `WRITE`, down for `READ`.
+    /// Moves a range between the buffer and its open mappings: up for `WRITE`, down for `READ`. The
+    /// vtable does not say which mapping is meant, so each that covers the range is, the latest last.
     fn synchronize(&self, offset: usize, length: usize, direction: MemoryAccess) -> Result<()> {
         let covers = |staged: &&Staged| {
             staged.offset <= offset && offset.saturating_add(length) <= staged.offset + staged.memory.length
         };
-        let latest = self.staged.lock().iter().filter(covers).rfind(|staged| staged.allows(direction)).cloned();
-        let Some(staged) = latest else { return Ok(()) };
-        let (device, host) = (self.region.part(offset, length), staged.memory.part(offset - staged.offset, length));
-        if direction == MEMORY_ACCESS_WRITE {
-            copy_now(self.queue(), &host, &device)
-        } else {
-            copy_now(self.queue(), &device, &host)
-        }
+        let open: Vec<_> = self.staged.lock().iter().filter(covers).cloned().collect();
+        open.iter().filter(|staged| staged.allows(direction)).try_for_each(|staged| {
+            let (device, host) = (self.region.part(offset, length), staged.memory.part(offset - staged.offset, length));
+            if direction == MEMORY_ACCESS_WRITE {
+                copy_now(self.queue(), &host, &device)
+            } else {
+                copy_now(self.queue(), &device, &host)
+            }
+        })
     }
 }
 

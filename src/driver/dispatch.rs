@@ -164,11 +164,18 @@ impl Recorder {
 
     fn push_buffer(&mut self, binding: &Binding, region: &Region) -> Result<()> {
         // Kernels reach 8- and 16-bit data through whole words, and allocations are padded for it.
-        let mut length = region.length.next_multiple_of(4);
-        let &Properties { max_storage_size: limit, max_uniform_size, .. } = self.gpu.properties();
+        // One that asks for the length must be told the true one.
+        let mut length = if binding.measures { region.length } else { region.length.next_multiple_of(4) };
+        let &Properties { max_storage_size: limit, max_uniform_size, portable, .. } = self.gpu.properties();
+        ensure!(
+            !(portable && binding.measures) || (length > 0 && length.is_multiple_of(4)),
+            Unavailable,
+            "the kernel asks for the length of these {length} bytes, and the portable back end binds only whole words, \
+             at least one"
+        );
         if length == 0 {
-            // No API binds nothing.
-            return self.stage(&[], 1).map(|byte| self.list.bindings.push_buffer(&byte, 1));
+            // No API binds nothing, and a byte is too little for most elements.
+            return self.stage(&[], 4).map(|zeros| self.list.bindings.push_buffer(&zeros, 1));
         }
         if binding.kind == BindingKind::UniformBuffer {
             length = length.min(max_uniform_size);

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::pipeline::Pipeline;
-use super::{Gpu, clspv};
+use super::{Gpu, unassisted};
 use crate::base::guard::{guard_new, quietly};
 use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, text, threads, trace};
 use crate::hal::executable::*;
@@ -73,8 +73,8 @@ impl Loaded {
         allocator: HostAllocator,
     ) -> Result<Ref<Executable>> {
         for entry in &program.entry_points {
-            if program.format == Format::Clspv {
-                clspv::check_needs_nothing_supplied(entry, constants.len())?;
+            if entry.hides_supplied {
+                unassisted::check_needs_nothing_supplied(entry, constants.len())?;
             }
             super::layout::check_buffers_only(entry)?;
         }
@@ -110,7 +110,7 @@ fn specialize(entry: &EntryPoint, constants: &[u32]) -> Result<SpecValues> {
             if constant.scalar.kind == ScalarKind::Bool { (word != 0).into() } else { word.into() },
         );
     }
-    clspv::settle_required_size(entry, &mut values)?;
+    unassisted::settle_required_size(entry, &mut values)?;
     Ok(values)
 }
 

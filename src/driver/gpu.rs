@@ -1,10 +1,11 @@
 //! An open device, without a queue: what a `WGPUDevice` stands for.
 
 use super::builtins::Builtins;
-use super::memory::Pool;
+use super::memory::{Pool, Region};
 use super::{Backend, Properties, adapters};
 use crate::Options;
 use crate::base::{Result, threads, trace};
+use crate::program::Program;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,6 +19,8 @@ pub struct Gpu {
     /// The back end's, kept here because recording reads them all the time.
     properties: Properties,
     pub(super) builtins: Builtins,
+    /// Each program's own variables, which outlast any one of its kernels.
+    pub variables: Mutex<Vec<(Weak<Program>, Region)>>,
     pub(super) pool: Arc<Pool>,
     pub backend: Box<dyn Backend>,
 }
@@ -40,6 +43,7 @@ impl Gpu {
             options,
             properties: backend.properties().clone(),
             builtins: Builtins::default(),
+            variables: Mutex::default(),
             pool: Arc::default(),
             backend,
         });

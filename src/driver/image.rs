@@ -52,6 +52,7 @@ pub struct Texels {
 impl ImageShape {
     /// With `arrayed`, the last of `size` counts the layers.
     pub fn new(format: ImageFormat, size: &[u32], arrayed: bool) -> Result<Self> {
+        check_channels(format)?;
         let (axes, least) = (size.len(), 1 + usize::from(arrayed));
         ensure!(
             (least..=3).contains(&axes),
@@ -139,6 +140,11 @@ impl Image {
     }
 }
 
+fn check_channels(ImageFormat { channels, .. }: ImageFormat) -> Result<()> {
+    ensure!(matches!(channels, 1 | 2 | 4), InvalidArgument, "a format has 1, 2 or 4 channels, not {channels}");
+    Ok(())
+}
+
 fn run(queue: &Arc<Queue>, command: Command) -> Result<()> {
     let mut recorder = Recorder::new(queue.gpu.clone(), false);
     recorder.list.writes_mapped_memory = matches!(command, Command::CopyFromImage(..));
@@ -178,6 +184,7 @@ impl Sampler {
 impl Texels {
     /// Whoever records a dispatch with it also has the recorder keep its buffer.
     pub fn create(gpu: &Gpu, bound: Bound, format: ImageFormat) -> Result<Arc<Self>> {
+        check_channels(format)?;
         let (region, size) = (&bound.region, format.size());
         ensure!(
             region.length > 0 && region.length.is_multiple_of(size),

@@ -116,9 +116,14 @@ impl Region {
 }
 
 impl Gpu {
-    pub fn allocate(&self, class: MemoryClass, length: usize) -> Result<Region> {
+    pub(super) fn check_allocation(&self, length: usize) -> Result<()> {
         let limit = self.properties().max_allocation_size;
         ensure!(length <= limit, ResourceExhausted, "a buffer of {length} bytes is over the device's limit of {limit}");
+        Ok(())
+    }
+
+    pub fn allocate(&self, class: MemoryClass, length: usize) -> Result<Region> {
+        self.check_allocation(length)?;
         let size = length.max(1).next_multiple_of(ALIGNMENT);
         let tier = TIERS.iter().position(|&(largest, _)| size <= largest);
         // A block of its own is one unit, whatever its size.

@@ -40,9 +40,9 @@ pub enum Call {
 
 /// The state that calls build up.
 pub struct Player {
-    pub recorder: Recorder,
-    /// By set, then binding.
+    /// By set, then binding. Before `recorder`, so that imported memory is let go before its owner is told.
     bound: Vec<Vec<Option<Resource>>>,
+    pub recorder: Recorder,
     constants: [u8; MAX_CONSTANTS * 4],
     has_constants: bool,
 }

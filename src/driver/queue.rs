@@ -252,9 +252,8 @@ impl Queue {
             });
         }
         state.retiring = false;
-        drop(state);
         if let Err(lost) = completed {
-            self.fail_waiting(&lost);
+            self.fail_waiting(state, &lost);
         }
     }
 
@@ -289,8 +288,7 @@ impl Queue {
     }
 
     /// Fails every job that has not started.
-    pub fn fail_waiting(self: &Arc<Self>, cause: &Error) {
-        let mut state = self.state.lock();
+    pub(super) fn fail_waiting(self: &Arc<Self>, mut state: MutexGuard<State>, cause: &Error) {
         let waiting = std::mem::take(&mut state.waiting);
         self.start(state, waiting.into_values().map(|(_, job)| Job { outcome: Err(cause.clone()), ..job }));
     }

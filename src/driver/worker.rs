@@ -38,9 +38,10 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.queue.state.lock().closed = true;
         self.queue.wake_worker.notify_one();
-        // A release callback may drop the device from inside retirement, which the worker needs.
+        // A release callback may drop the device from inside retirement, which the worker needs, or on the worker.
+        let is_elsewhere = |worker: &JoinHandle<()>| worker.thread().id() != thread::current().id();
         if !Job::is_finishing_on_this_thread() {
-            self.thread.take().map(JoinHandle::join);
+            self.thread.take().filter(is_elsewhere).map(JoinHandle::join);
         }
     }
 }
@@ -63,9 +64,10 @@ fn serve(queue: &Arc<Queue>) -> Result<()> {
         } else if let Some(&(serial, _)) = state.running.front() {
             MutexGuard::unlocked(&mut state, || queue.wait_and_retire(serial, POLL, false));
         } else if state.closed && !state.starting && !state.retiring {
-            let foreign_waits = std::mem::take(&mut state.foreign_waits);
-            drop((state, foreign_waits));
-            queue.fail_waiting(&error!(Cancelled, "the device was released while this work waited for a semaphore"));
+            // Under the same lock, or a wait that is met meanwhile would leave a host job with nobody to do it.
+            let _foreign_waits = std::mem::take(&mut state.foreign_waits);
+            let cause = error!(Cancelled, "the device was released while this work waited for a semaphore");
+            queue.fail_waiting(state, &cause);
             return Ok(());
         } else {
             quiet_polls = if std::mem::take(&mut state.was_used) { 0 } else { quiet_polls + 1 };

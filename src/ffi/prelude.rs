@@ -31,6 +31,7 @@ pub use crate::hal::{allocator::*, buffer::*, channel::*, command_buffer::*, dev
 pub use crate::hal::{enums::*, executable::*, mapping::*, semaphore::*};
 pub use libc::FILE;
 pub use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::Path;
 pub use std::ptr::null_mut;
 
 /// A source that fails when it is waited for. An empty one would look resolved.
@@ -63,6 +64,16 @@ pub fn c_string<'a>(text: *const c_char) -> Option<&'a CStr> {
 pub fn c_text<'a>(text: *const c_char, name: &str) -> Result<&'a str> {
     let text = c_string(text).ok_or_else(|| crate::base::guard::null(name))?;
     text.to_str().map_err(|cause| error!(InvalidArgument, "{name} is not UTF-8: {cause}"))
+}
+
+/// On Unix a path need not be UTF-8.
+pub fn path_named<'a>(path: *const c_char) -> Result<&'a Path> {
+    let path = c_string(path).ok_or_else(|| crate::base::guard::null("path"))?;
+    #[cfg(unix)]
+    let path: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(path.to_bytes());
+    #[cfg(not(unix))]
+    let path = path.to_str().map_err(|_| error!(InvalidArgument, "the path is not UTF-8"))?;
+    Ok(Path::new(path))
 }
 
 pub fn print(file: *mut FILE, text: &str) -> Result<()> {

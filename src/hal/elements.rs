@@ -170,6 +170,12 @@ pub fn format_all(data: &[u8], dims: &[Dim], element_type: ElementType, mut limi
         shape::format(dims),
         data.len()
     );
+    // Empty rows take no data, so nothing else bounds how many there are.
+    const MAX_EMPTY_ROWS: usize = 1 << 20;
+    if let Some(zero) = dims.iter().position(|&dim| dim == 0) {
+        let rows = shape::product(&dims[..zero], 1)?;
+        ensure!(rows <= MAX_EMPTY_ROWS, OutOfRange, "{rows} empty rows are over the limit of {MAX_EMPTY_ROWS}");
+    }
     let mut text = String::new();
     write_rows(&mut text, data, dims, element_type, &mut limit)?;
     Ok(text)
@@ -182,13 +188,9 @@ fn write_rows(
     element_type: ElementType,
     limit: &mut usize,
 ) -> Result<()> {
-    /// Empty rows take no data, so nothing else bounds how many there are.
-    const MAX_TEXT: usize = 1 << 31;
     let (&count, inner) = dims.split_first().unwrap_or((&1, &[]));
     let stride = shape::product(inner, size(element_type))?;
-    ensure!(stride > 0 || count < MAX_TEXT, OutOfRange, "{count} empty rows are over the limit of {MAX_TEXT}");
     for index in 0..count {
-        ensure!(text.len() < MAX_TEXT, OutOfRange, "the text is over the limit of {MAX_TEXT} bytes");
         if !inner.is_empty() {
             text.push('[');
             write_rows(text, &data[index * stride..], inner, element_type, limit)?;

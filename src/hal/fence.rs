@@ -84,12 +84,8 @@ impl Fence {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
-        for (semaphore, value) in self.list().points()? {
-            if semaphore.query()? < value {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        // Every one is asked, since a later one may have failed.
+        self.list().points()?.try_fold(true, |all, (semaphore, value)| Ok((semaphore.query()? >= value) && all))
     }
 
     pub fn source(&self) -> WaitSource {

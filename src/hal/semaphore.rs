@@ -101,8 +101,8 @@ impl SemaphoreList {
     }
 
     pub fn wait(self, timeout: Timeout) -> Result<()> {
-        let timeout = timeout.fixed();
-        self.points()?.try_for_each(|(semaphore, value)| semaphore.wait(value, timeout))
+        let wait = |&(semaphore, value): &(&Semaphore, u64), timeout| semaphore.wait(value, timeout);
+        wait_source::wait_for_all(self.points()?, timeout.deadline(), wait)
     }
 }
 

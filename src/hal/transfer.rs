@@ -75,7 +75,7 @@ pub fn staging(device: &Device, size: usize) -> Result<Ref<Buffer>> {
     device.allocator()?.allocate(params, size)
 }
 
-fn start_copy(
+pub(super) fn start_copy(
     device: &Device,
     source: &Buffer,
     from: usize,

@@ -68,7 +68,7 @@ impl Snapshot {
             Ok((kernel.pipeline(std::mem::take(&mut frame.specialized))?, frame, part.groups))
         };
         let buffers = kernel.given.iter().filter_map(|given| match given {
-            Some(Given::Buffer(values::BufferRange { buffer, .. }) | Given::Texels(buffer, _)) => Some(buffer.clone()),
+            Some(Given::Buffer(values::BufferRange { buffer, .. }) | Given::Texels(_, buffer)) => Some(buffer.clone()),
             _ => None,
         });
         let dispatches = plan.parts.iter().map(dispatch).collect::<Result<_>>()?;

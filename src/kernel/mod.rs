@@ -22,6 +22,7 @@ pub use values::Given;
 use crate::base::{Context, Result, text, threads};
 use crate::driver::pipeline::Pipeline;
 use crate::driver::{Gpu, Queue};
+use crate::program::sampling::{Meeting, meetings};
 use crate::program::{EntryPoint, Place, Program, Scalar, SpecValues, Specialization, Supply};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -38,7 +39,7 @@ pub struct Kernel {
     given: Vec<Option<Given>>,
     /// For each supplied value, what is made once for it.
     standing: Vec<Option<supply::Standing>>,
-    meetings: Vec<sampling::Meeting>,
+    meetings: Vec<Meeting>,
     specialized: SpecValues,
     /// The workgroup size that `specialized` gives.
     declared_size: OnceLock<[u32; 3]>,
@@ -54,7 +55,7 @@ impl Kernel {
             gpu: queue.gpu.clone(),
             given: vec![None; entry_point.arguments.len()],
             standing: standing.collect::<Result<_>>().context(|| format!("preparing `{}`", entry_point.name))?,
-            meetings: sampling::meetings(&program.modules[entry_point.module], entry_point),
+            meetings: meetings(&program.modules[entry_point.module], entry_point),
             specialized: SpecValues::new(),
             declared_size: OnceLock::new(),
             pipelines: Mutex::default(),

@@ -93,7 +93,8 @@ fn take_run(ring: &Region, tail: &mut u32, capacity: usize) -> Result<(Vec<u32>,
     ensure!(
         head.load(Ordering::Acquire).wrapping_sub(start) as usize <= words.len(),
         DataLoss,
-        "a command buffer printed over {} bytes before they could be read; wait for it between submissions",
+        "a command buffer printed over {} bytes before they could be read; record it again, and wait for it \
+         between submissions",
         words.len() * 4
     );
     *tail = start.wrapping_add(run.len() as u32 + 1);

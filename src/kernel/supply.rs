@@ -7,10 +7,9 @@ use crate::base::Result;
 use crate::driver::dispatch::{Bound, Resource};
 use crate::driver::image::Sampler;
 use crate::driver::memory::Region;
-use crate::driver::{Gpu, MemoryClass, Queue, Recorder};
+use crate::driver::{MemoryClass, Queue, Recorder};
 use crate::program::{Addressing, Channel, ImageFormat, Program, SamplerState, Supply};
-use parking_lot::Mutex;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// What is made once, for all of a kernel's launches.
 pub enum Standing {
@@ -18,24 +17,19 @@ pub enum Standing {
     Drain(Arc<Drain>),
 }
 
-/// A program's variables on a device. They outlast any one kernel.
-type Variables = (Weak<Program>, Weak<Gpu>, Region);
-
-static VARIABLES: Mutex<Vec<Variables>> = Mutex::new(Vec::new());
-
 pub fn prepare(queue: &Arc<Queue>, program: &Arc<Program>, value: &Supply) -> Result<Option<Standing>> {
     let buffer = |region| Standing::Resource(Resource::Buffer(Bound::own(region)));
     Ok(Some(match value {
         Supply::ConstantData(data) => buffer(upload(queue, data, &[])?),
         Supply::ProgramVariables { data, relocations } => {
-            let (program, gpu) = (Arc::downgrade(program), Arc::downgrade(&queue.gpu));
-            let mut all = VARIABLES.lock();
-            all.retain(|(program, gpu, _)| program.strong_count() > 0 && gpu.strong_count() > 0);
-            match all.iter().find(|known| known.0.ptr_eq(&program) && known.1.ptr_eq(&gpu)) {
-                Some((.., region)) => buffer(region.clone()),
+            let program = Arc::downgrade(program);
+            let mut all = queue.gpu.variables.lock();
+            all.retain(|(program, _)| program.strong_count() > 0);
+            match all.iter().find(|known| known.0.ptr_eq(&program)) {
+                Some((_, region)) => buffer(region.clone()),
                 None => {
                     let region = upload(queue, data, relocations)?;
-                    all.push((program, gpu, region.clone()));
+                    all.push((program, region.clone()));
                     buffer(region)
                 }
             }

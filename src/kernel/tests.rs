@@ -74,6 +74,12 @@ fn channel_queries_are_answered_in_a_uniform_block() {
 }
 
 #[test]
+fn a_format_of_three_channels_is_refused() {
+    let error = device().image(ImageFormat { channels: 3, channel: Channel::Float32 }, &[4], false).err().unwrap();
+    assert!(error.code() == Code::InvalidArgument && error.message().contains("not 3"), "{error}");
+}
+
+#[test]
 fn each_specialisation_is_compiled_once() {
     let mut kernel = Kernel::new(&device(), program("override n = 0u;", "out[0] = n;", &[]), 0).unwrap();
     let word = Scalar { kind: ScalarKind::Unsigned, bytes: 4 };

@@ -18,13 +18,14 @@ pub enum Given {
     Image(Arc<Image>),
     Sampler(Arc<Sampler>),
     Combined(Arc<Image>, Arc<Sampler>),
-    Texels(Ref<Buffer>, Arc<Texels>),
+    Texels(Arc<Texels>, Ref<Buffer>),
 }
 
 #[derive(Clone)]
 pub struct BufferRange {
-    pub buffer: Ref<Buffer>,
     pub bound: Bound,
+    /// Last, here and in texels, so that imported memory is let go before its owner is told.
+    pub buffer: Ref<Buffer>,
 }
 
 impl Given {
@@ -33,7 +34,7 @@ impl Given {
     }
 
     pub fn texels(gpu: &Gpu, buffer: &Buffer, offset: usize, length: usize, format: ImageFormat) -> Result<Self> {
-        Ok(Self::Texels(buffer.retain(), Texels::create(gpu, Bound::new(gpu, buffer, offset, length)?, format)?))
+        Ok(Self::Texels(Texels::create(gpu, Bound::new(gpu, buffer, offset, length)?, format)?, buffer.retain()))
     }
 
     pub(super) fn resource(&self) -> Option<Resource> {
@@ -42,7 +43,7 @@ impl Given {
             Self::Image(image) => Resource::Image(image.clone()),
             Self::Sampler(sampler) => Resource::Sampler(sampler.clone()),
             Self::Combined(image, sampler) => Resource::Combined(image.clone(), sampler.clone()),
-            Self::Texels(_, texels) => Resource::Texels(texels.clone()),
+            Self::Texels(texels, _) => Resource::Texels(texels.clone()),
             Self::Bytes(..) | Self::Local(_) => return None,
         })
     }
@@ -50,7 +51,7 @@ impl Given {
     pub(super) fn format(&self) -> Option<ImageFormat> {
         match self {
             Self::Image(image) | Self::Combined(image, _) => Some(image.shape.format),
-            Self::Texels(_, texels) => Some(texels.format),
+            Self::Texels(texels, _) => Some(texels.format),
             _ => None,
         }
     }

@@ -17,6 +17,7 @@ impl Binding {
             ensure!(kinds.0 == kinds.1, InvalidArgument, "{slot} is used as both {:?} and {:?}", kinds.0, kinds.1);
             first.reads |= binding.reads;
             first.writes |= binding.writes;
+            first.measures |= binding.measures;
             first.min_size = first.min_size.max(binding.min_size);
         }
         Ok(merged)

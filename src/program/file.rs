@@ -2,8 +2,8 @@
 
 use super::{Format, Program, limits, tvm, vmfb};
 use crate::Options;
-use crate::base::{Code, Context, Error, Result};
-use std::io::{ErrorKind, Read};
+use crate::base::{Context, Error, Result};
+use std::io::Read;
 use std::path::Path;
 
 impl Program {
@@ -25,13 +25,8 @@ impl Program {
 /// A file's bytes, up to the limit for what it holds. Pipes and devices may never end.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let failure = |cause: std::io::Error| {
-        let code = match cause.kind() {
-            ErrorKind::NotFound => Code::NotFound,
-            ErrorKind::PermissionDenied => Code::PermissionDenied,
-            ErrorKind::OutOfMemory => Code::ResourceExhausted,
-            _ => Code::Unavailable,
-        };
-        Error::new(code, format_args!("cannot read {}: {cause}", path.display()))
+        let message = format!("cannot read {}: {cause}", path.display());
+        Error::new(Error::from(cause).code(), message)
     };
     let (file, mut bytes) = (std::fs::File::open(path).map_err(failure)?, Vec::new());
     (&file).take(16).read_to_end(&mut bytes).map_err(failure)?;

@@ -90,6 +90,8 @@ pub struct EntryPoint {
     pub arguments: Vec<Argument>,
     /// What the runtime gives it besides.
     pub supplied: Vec<Supplied>,
+    /// Whether only reflection tells where those go, so that a caller who binds by hand could not give them.
+    pub hides_supplied: bool,
     /// The one workgroup size that it may be launched with, where that could otherwise be chosen.
     pub required_workgroup_size: Option<[u32; 3]>,
     /// What its print records refer to, by id.
@@ -124,6 +126,8 @@ pub struct Binding {
     pub reads: bool,
     /// Whether the code may write it. This is what it does, not what it declares.
     pub writes: bool,
+    /// Whether the code asks for the length of its array.
+    pub measures: bool,
     /// The least size of a buffer: its fixed part, without any runtime-sized array.
     pub min_size: u64,
 }

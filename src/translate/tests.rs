@@ -166,3 +166,15 @@ fn only_a_loop_that_updates_in_place_loses_its_read_only_hints() {
     assert_eq!(hints("c[0] += a[0];", true), 2);
     assert_eq!(hints("for (var k = 0; k < 9; k++) { c[k] = a[k]; }", true), 2);
 }
+
+#[test]
+fn translated_text_says_which_subgroup_size_it_needs_and_leaves_users_names_alone() {
+    let source = "@group(0) @binding(0) var<storage, read_write> o: u32; fn my_subgroupBallot() -> u32 { return 1; }
+        @compute @workgroup_size(64) fn main() { o = subgroupBroadcast(my_subgroupBallot(), 63u); }";
+    let (program, options) = (load(source).unwrap(), crate::Options::default());
+    let wgsl = portable::to_wgsl(&program, 0, &options).unwrap();
+    for text in [&wgsl, &msl::from_program(&program, 0, &options).unwrap().source] {
+        assert!(text.starts_with("// This kernel is right only with subgroups of at least 64."), "{text}");
+    }
+    load(wgsl).unwrap();
+}

@@ -47,3 +47,32 @@ fn a_uniform_array_of_gigabytes_is_refused() {
     let source = wgsl("@group(0) @binding(0) var<uniform> u: array<mat2x2f, 100000000>;", "let copy = u;");
     assert_refused(source, Code::ResourceExhausted, "uniform variable's size");
 }
+
+#[test]
+fn a_table_that_is_copied_again_and_again_is_not_translated() {
+    let table = "%n = OpConstant %uint 10000\n%array = OpTypeArray %uint %n\n%local = OpTypePointer Function %array\n";
+    let changed = repeat(0..1000, "%c$ = OpSpecConstantOp %array CompositeInsert %one %c# #");
+    let variable = "%variable = OpVariable %local Function\n".to_owned();
+    for (constants, uses, words) in [
+        (format!("%c0 = OpConstantNull %array\n{changed}"), "OpStore %variable %c1000".into(), "operations on"),
+        (
+            format!("%c = OpConstantComposite %array {}", "%one ".repeat(10000)),
+            "OpStore %variable %c\n".repeat(1000),
+            "at each use",
+        ),
+    ] {
+        let program = load(&kernel(&(table.to_owned() + &constants), &(variable.clone() + &uses))).unwrap();
+        let error = to_wgsl(&program, 0, &Options::default()).unwrap_err();
+        assert!(error.code() == Code::ResourceExhausted && error.message().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn kernels_that_each_need_the_whole_module_specialised_are_counted() {
+    let module = |size| {
+        let kernels = repeat(0..5000, &format!("fn f#() {{}} @compute @workgroup_size({size}) fn k#() {{}}"));
+        format!("override n = 4;\n{kernels}")
+    };
+    assert_eq!(load(module("n").as_bytes()).unwrap().entry_points[4999].workgroup_size, [4, 1, 1]);
+    assert_refused(module("n * 2"), Code::ResourceExhausted, "over all entry points");
+}

@@ -39,7 +39,7 @@ fn deep_wgsl_is_refused() {
     for body in [nest("{", "", "}"), nest("if true {", "", "}"), format!("x = {};", nest("abs(", "x", ")"))] {
         assert_refused(wgsl("", &body), Code::ResourceExhausted, "nesting of brackets");
     }
-    for body in [format!("x = {};", nest("~", "x", "")), format!("x = {};", nest("*&", "x", ""))] {
+    for body in ["~", "*&", "x == "].map(|link| format!("x = {};", nest(link, "x", ""))) {
         assert_refused(wgsl("", &body), Code::ResourceExhausted, "chain of operators");
     }
     assert_refused(wgsl(&format!("alias A = {};", nest("array<", "u32", ",1>")), ""), Code::InvalidArgument, "WGSL");

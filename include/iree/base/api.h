@@ -1064,7 +1064,7 @@ bool iree_string_view_atoi_uint32(iree_string_view_t value, uint32_t *out_value)
 // Threads: any.
 bool iree_string_view_atoi_int64(iree_string_view_t value, int64_t *out_value);
 
-// As iree_string_view_atoi_int64, unsigned.
+// As iree_string_view_atoi_int64, unsigned. A negative number wraps, as with strtoull.
 // Ownership: borrows its arguments. A view that is returned points into the one given.
 // Threads: any.
 bool iree_string_view_atoi_uint64(iree_string_view_t value, uint64_t *out_value);

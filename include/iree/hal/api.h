@@ -1165,7 +1165,7 @@ iree_status_t iree_hal_buffer_subspan(iree_hal_buffer_t *buffer,
                                       iree_hal_buffer_t **out_buffer);
 
 // A new buffer over a range of an allocation. `device_allocator` may be NULL.
-// Ownership: release the result, which keeps the allocation alive.
+// Ownership: release the result, which keeps the allocation alive. `device_allocator` must outlive it.
 // Threads: any.
 iree_status_t iree_hal_subspan_buffer_create(iree_hal_buffer_t *allocated_buffer,
                                              iree_device_size_t byte_offset,
@@ -1224,7 +1224,7 @@ iree_status_t iree_hal_buffer_view_create_like(iree_hal_buffer_t *buffer,
                                                iree_allocator_t host_allocator,
                                                iree_hal_buffer_view_t **out_buffer_view);
 
-// Allocates a buffer for the shape and uploads any initial data.
+// Allocates a buffer for the shape and uploads any initial data, as much of it as fits.
 // Ownership: release the result.
 // Threads: any.
 iree_status_t iree_hal_buffer_view_allocate_buffer_copy(iree_hal_device_t *device,

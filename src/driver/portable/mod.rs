@@ -18,13 +18,13 @@ use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Nati
 use super::command_list::CommandList;
 use super::image::{Abilities, ImageShape};
 use super::memory::Region;
+use super::serials::{Serials, device_lost};
 use crate::Options;
 use crate::base::{Error, Result};
 use crate::program::{ImageFormat, SamplerState};
 use owned::Owned;
 use parking_lot::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 use submission::Submitter;
 use wgpu_hal::{self as hal, DeviceError};
@@ -48,52 +48,29 @@ struct Shared {
 /// Counts submissions.
 struct Timeline {
     fence: Owned<dyn hal::DynFence>,
-    submitted: AtomicU64,
-    /// The latest value seen on the fence.
-    completed: AtomicU64,
-    /// A lost device may go on answering some calls, so the first report is kept.
-    lost: OnceLock<Error>,
+    serials: Serials,
 }
 
 impl From<DeviceError> for Error {
     fn from(cause: DeviceError) -> Self {
         match cause {
             DeviceError::OutOfMemory => error!(ResourceExhausted, "the device is out of memory"),
-            DeviceError::Lost => error!(Unavailable, "the device is lost; release it and open another"),
+            DeviceError::Lost => device_lost(),
             DeviceError::Unexpected => error!(Internal, "the device's driver reports an unexpected error"),
         }
     }
 }
 
 impl Timeline {
-    /// Passes on a result from the queue or the fence, and remembers a loss.
-    fn watch<T>(&self, result: std::result::Result<T, DeviceError>) -> Result<T> {
-        if matches!(result, Err(DeviceError::Lost)) {
-            self.lost.get_or_init(|| DeviceError::Lost.into());
-        }
-        Ok(result?)
-    }
-
-    fn check_not_lost(&self) -> Result<()> {
-        self.lost.get().cloned().map_or(Ok(()), Err)
-    }
-
     fn completed(&self) -> Result<u64> {
-        self.check_not_lost()?;
         // SAFETY: the fence is this device's.
-        match self.watch(unsafe { self.fence.device().get_fence_value(&*self.fence) }) {
-            // DX12 and some Vulkan drivers answer with the largest value once the device is lost.
-            Ok(u64::MAX) => self.watch(Err(DeviceError::Lost)),
-            Ok(value) => Ok(self.completed.fetch_max(value, Ordering::AcqRel).max(value)),
-            // Anything short of a loss says nothing about the work, which may still be running.
-            Err(_) => self.check_not_lost().map(|()| self.completed.load(Ordering::Acquire)),
-        }
+        self.serials.poll(|| unsafe { self.fence.device().get_fence_value(&*self.fence) })
     }
 
     /// The caller learns the outcome from `completed`.
     fn wait(&self, serial: u64, timeout: Duration) {
         // SAFETY: the fence is this device's, and the serial has been submitted.
-        drop(self.watch(unsafe { self.fence.device().wait(&*self.fence, serial, Some(timeout)) }));
+        drop(self.serials.watch(unsafe { self.fence.device().wait(&*self.fence, serial, Some(timeout)) }));
     }
 }
 
@@ -112,7 +89,7 @@ impl Portable {
         let fence = shared.own(unsafe { shared.device.create_fence() }?);
         Ok(Self {
             submitter: Submitter::new(shared.clone()).into(),
-            timeline: Timeline { fence, submitted: 0.into(), completed: 0.into(), lost: OnceLock::new() },
+            timeline: Timeline { fence, serials: Serials::default() },
             properties,
             options: options.clone(),
             shared,
@@ -164,7 +141,7 @@ impl Backend for Portable {
     }
 
     fn submitted(&self) -> u64 {
-        self.timeline.submitted.load(Ordering::Acquire)
+        self.timeline.serials.submitted()
     }
 
     fn completed(&self) -> Result<u64> {

@@ -51,6 +51,19 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
         OutOfRange,
         "the kernel has {push_constant_size} bytes of push constants; the device's limit is {limit}"
     );
+    let tiles = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::WorkGroup);
+    let memory: u64 = tiles.map(|(_, variable)| u64::from(module.types[variable.ty].inner.size(module.to_ctx()))).sum();
+    let limit = portable.properties.max_workgroup_memory;
+    ensure!(
+        memory <= limit,
+        OutOfRange,
+        "with its integers held in 32 bits, the kernel has {memory} bytes of workgroup memory; \
+         the device's limit is {limit}"
+    );
+    // On Metal and DX12 the added flags would make it a barrier for the whole workgroup.
+    if shared.exposed.info.backend == wgt::Backend::Vulkan {
+        wgsl::order_memory_at_subgroup_barriers(&mut module);
+    }
 
     let info = Validator::new(ValidationFlags::all(), capabilities::of_naga(shared.exposed.features)).validate(&module);
     let info = info.map_err(|cause| {

@@ -8,7 +8,6 @@ use crate::base::Result;
 use crate::driver::command_list::{Command, CommandList};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 /// A list goes in pieces of this many commands, so that the device runs one while the next is lowered.
@@ -38,10 +37,10 @@ impl Submitter {
         timeline: &Timeline,
         mut timed: Option<&mut Vec<Arc<Timestamps>>>,
     ) -> Result<()> {
-        timeline.check_not_lost()?;
+        timeline.serials.check_not_lost()?;
         self.epoch += 1;
         for commands in list.commands.chunks(PIECE) {
-            self.retire(timeline.completed.load(Ordering::Acquire));
+            self.retire(timeline.serials.completed());
             while self.running.len() >= MAX_RUNNING {
                 timeline.wait(self.running[0].0, Duration::from_secs(1));
                 self.retire(timeline.completed()?);
@@ -57,10 +56,10 @@ impl Submitter {
             }
             let outcome = encoder.encode(list, commands, &mut self.epoch);
             if let Some(recorded) = &encoder.recorded {
-                let serial = timeline.submitted.load(Ordering::Acquire) + 1;
-                // SAFETY: `&mut self` has the queue to itself, and the encoder is kept until `serial` is reached.
-                timeline.watch(unsafe { self.shared.queue.submit(&[&**recorded], &[], (&*timeline.fence, serial)) })?;
-                timeline.submitted.store(serial, Ordering::Release);
+                let serial = timeline.serials.advance(|serial| {
+                    // SAFETY: `&mut self` has the queue to itself, and the encoder is kept until `serial` is reached.
+                    unsafe { self.shared.queue.submit(&[&**recorded], &[], (&*timeline.fence, serial)) }
+                })?;
                 self.running.push_back((serial, encoder));
             }
             outcome?;

@@ -16,6 +16,7 @@ use super::backend::{Backend, Block, CompileRequest, Compiled, MemoryClass, Nati
 use super::command_list::CommandList;
 use super::image::{Abilities, ImageShape};
 use super::memory::Region;
+use super::serials::{Serials, device_lost};
 use crate::Options;
 use crate::base::{Error, Result};
 use crate::program::{ImageFormat, SamplerState};
@@ -23,7 +24,6 @@ use ash::{ext, khr, vk};
 use capabilities::Capabilities;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use submission::Submitter;
 use timestamps::Timestamps;
@@ -46,11 +46,7 @@ struct Shared {
     family: u32,
     /// Counts finished submissions.
     timeline: vk::Semaphore,
-    submitted: AtomicU64,
-    /// The latest value seen on the timeline.
-    completed: AtomicU64,
-    /// A lost device may go on answering some calls, so the first report is kept.
-    lost: std::sync::OnceLock<Error>,
+    serials: Serials,
     /// Dropped in this order: wgpu-hal's objects, the device, and the adapter with its instance.
     opened: wgpu_hal::OpenDevice<wgpu_hal::api::Vulkan>,
     _owner: Owner,
@@ -81,23 +77,9 @@ impl From<vk::Result> for Error {
             vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_TOO_MANY_OBJECTS => {
                 error!(ResourceExhausted, "the Vulkan driver reports {result:?}")
             }
-            vk::Result::ERROR_DEVICE_LOST => error!(Unavailable, "the device is lost; release it and open another"),
+            vk::Result::ERROR_DEVICE_LOST => device_lost(),
             _ => error!(Internal, "the Vulkan driver reports {result:?}"),
         }
-    }
-}
-
-impl Shared {
-    /// Passes on a result from the queue or the timeline, and remembers a loss.
-    fn watch<T>(&self, result: ash::prelude::VkResult<T>) -> Result<T> {
-        if matches!(result, Err(vk::Result::ERROR_DEVICE_LOST)) {
-            self.lost.get_or_init(|| vk::Result::ERROR_DEVICE_LOST.into());
-        }
-        Ok(result?)
-    }
-
-    fn check_not_lost(&self) -> Result<()> {
-        self.lost.get().cloned().map_or(Ok(()), Err)
     }
 }
 
@@ -154,9 +136,7 @@ impl Vulkan {
                 family,
                 timeline: device
                     .create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counting), None)?,
-                submitted: 0.into(),
-                completed: 0.into(),
-                lost: Default::default(),
+                serials: Serials::default(),
                 device,
                 opened,
                 _owner: owner,
@@ -198,7 +178,7 @@ impl Backend for Vulkan {
     }
 
     fn submit(&self, list: &CommandList) -> Result<()> {
-        self.shared.check_not_lost()?;
+        self.shared.serials.check_not_lost()?;
         self.submitter.lock().submit(list)
     }
 
@@ -207,7 +187,7 @@ impl Backend for Vulkan {
     }
 
     fn submit_timed(&self, list: &CommandList) -> Result<Timer> {
-        self.shared.check_not_lost()?;
+        self.shared.serials.check_not_lost()?;
         let (timestamps, period) =
             (Timestamps::new(&self.shared, list.dispatch_count())?, self.physical().limits.timestamp_period);
         self.submitter.lock().submit_timed(list, timestamps.clone())?;
@@ -215,27 +195,20 @@ impl Backend for Vulkan {
     }
 
     fn submitted(&self) -> u64 {
-        self.shared.submitted.load(Ordering::Acquire)
+        self.shared.serials.submitted()
     }
 
     fn completed(&self) -> Result<u64> {
         let shared = &self.shared;
-        shared.check_not_lost()?;
         // SAFETY: the semaphore is this device's.
-        match shared.watch(unsafe { shared.device.get_semaphore_counter_value(shared.timeline) }) {
-            // Some drivers answer with the largest value once the device is lost.
-            Ok(u64::MAX) => shared.watch(Err(vk::Result::ERROR_DEVICE_LOST)),
-            Ok(value) => Ok(shared.completed.fetch_max(value, Ordering::AcqRel).max(value)),
-            // Anything short of a loss says nothing about the work, which may still be running.
-            Err(_) => shared.check_not_lost().map(|()| shared.completed.load(Ordering::Acquire)),
-        }
+        shared.serials.poll(|| unsafe { shared.device.get_semaphore_counter_value(shared.timeline) })
     }
 
     fn wait(&self, serial: u64, timeout: Duration) {
         let (semaphores, values) = ([self.shared.timeline], [serial]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore is this device's. The caller learns the outcome from `completed`.
-        drop(self.shared.watch(
+        drop(self.shared.serials.watch(
             match unsafe { self.shared.device.wait_semaphores(&info, timeout.as_nanos() as u64) } {
                 Err(vk::Result::TIMEOUT) => Ok(()),
                 other => other,

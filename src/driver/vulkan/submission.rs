@@ -10,7 +10,6 @@ use crate::driver::command_list::CommandList;
 use ash::vk;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 /// A one-shot list goes in pieces, so that the device runs one while the next is lowered. The first is
 /// small, to start it early. Lowering can be as slow as the device, so the rest grow only gently.
@@ -38,7 +37,7 @@ impl Submitter {
         if list.reusable {
             return self.replay(list);
         }
-        if self.shared.completed.load(Ordering::Acquire) == self.shared.submitted.load(Ordering::Acquire) {
+        if self.shared.serials.completed() == self.shared.serials.submitted() {
             // The host has seen all earlier work end, which orders it before this.
             hazards = Hazards::default();
         }
@@ -79,7 +78,7 @@ impl Submitter {
     }
 
     fn encoder(&mut self) -> Result<Encoder> {
-        let completed = self.shared.completed.load(Ordering::Acquire);
+        let completed = self.shared.serials.completed();
         let finished = self.encoders.partition_point(|(serial, _)| *serial <= completed);
         self.encoders.drain(..finished.saturating_sub(SPARE_ENCODERS));
         match self.encoders.pop_front_if(|_| finished > 0) {
@@ -89,16 +88,15 @@ impl Submitter {
     }
 
     fn enqueue(&mut self, command_buffer: vk::CommandBuffer) -> Result<u64> {
-        let serial = self.shared.submitted.load(Ordering::Acquire) + 1;
-        let (command_buffers, semaphores, values) = ([command_buffer], [self.shared.timeline], [serial]);
-        let mut timeline = vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&values);
-        let info = vk::SubmitInfo::default()
-            .command_buffers(&command_buffers)
-            .signal_semaphores(&semaphores)
-            .push_next(&mut timeline);
-        // SAFETY: `&mut self` has the queue to itself, and the command buffer is recorded.
-        self.shared.watch(unsafe { self.shared.device.queue_submit(self.queue, &[info], vk::Fence::null()) })?;
-        self.shared.submitted.store(serial, Ordering::Release);
-        Ok(serial)
+        self.shared.serials.advance(|serial| {
+            let (command_buffers, semaphores, values) = ([command_buffer], [self.shared.timeline], [serial]);
+            let mut timeline = vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&values);
+            let info = vk::SubmitInfo::default()
+                .command_buffers(&command_buffers)
+                .signal_semaphores(&semaphores)
+                .push_next(&mut timeline);
+            // SAFETY: `&mut self` has the queue to itself, and the command buffer is recorded.
+            unsafe { self.shared.device.queue_submit(self.queue, &[info], vk::Fence::null()) }
+        })
     }
 }

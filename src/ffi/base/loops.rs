@@ -134,8 +134,8 @@ pub unsafe extern "C" fn iree_loop_inline_using_storage_ctl(
     inout_ptr: *mut *mut c_void,
 ) -> RawStatus {
     guard(|| {
-        let outcome = &raw mut arg_mut!(this.cast::<InlineLoopStorage>()).status;
         // SAFETY: the caller follows the loop protocol.
-        unsafe { inline_loop::run(outcome, command, params) }.map(|()| optional_out!(inout_ptr).put(null_mut()))
+        unsafe { inline_loop::run_in(this.cast::<InlineLoopStorage>(), command, params) }
+            .map(|()| optional_out!(inout_ptr).put(null_mut()))
     })
 }

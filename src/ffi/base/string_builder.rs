@@ -20,7 +20,10 @@ pub unsafe extern "C" fn iree_string_builder_initialize_with_storage(
     buffer_capacity: HostSize,
     out_builder: *mut StringBuilder,
 ) {
-    quietly(|| out!(out_builder).set(StringBuilder { buffer, capacity: buffer_capacity, ..StringBuilder::default() }))
+    quietly(|| {
+        out!(out_builder).put(StringBuilder { buffer, capacity: buffer_capacity, ..StringBuilder::default() });
+        arg_mut!(out_builder).reset()
+    })
 }
 
 /// Frees the builder's text.
@@ -97,10 +100,7 @@ pub unsafe extern "C" fn iree_string_builder_commit_append(builder: *mut StringB
 /// Empties the text and keeps the storage.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_string_builder_reset(builder: *mut StringBuilder) {
-    quietly(|| {
-        arg_mut!(builder).size = 0;
-        Ok(())
-    })
+    quietly(|| arg_mut!(builder).reset())
 }
 
 /// Extends the text by `count` bytes for the caller to fill. A builder that only counts gives NULL.

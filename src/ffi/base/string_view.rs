@@ -177,7 +177,7 @@ pub unsafe extern "C" fn iree_string_view_atoi_int64(value: StringView, out_valu
     store(integer(value, 0, 64).and_then(|value| value.try_into().ok()), out_value)
 }
 
-/// As iree_string_view_atoi_int64, unsigned.
+/// As iree_string_view_atoi_int64, unsigned. A negative number wraps, as with strtoull.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_string_view_atoi_uint64(value: StringView, out_value: *mut u64) -> bool {
     store(integer(value, 0, 64).map(|value| value as u64), out_value)

@@ -205,7 +205,7 @@ pub unsafe extern "C" fn iree_hal_buffer_subspan(
 }
 
 /// A new buffer over a range of an allocation. `device_allocator` may be NULL.
-/// Ownership: release the result, which keeps the allocation alive.
+/// Ownership: release the result, which keeps the allocation alive. `device_allocator` must outlive it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_subspan_buffer_create(
     allocated_buffer: *mut Buffer,

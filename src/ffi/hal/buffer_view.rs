@@ -34,7 +34,7 @@ pub unsafe extern "C" fn iree_hal_buffer_view_create_like(
     guard_new(out_buffer_view, || BufferView::create(handle!(buffer), handle!(like_view).shape(), host_allocator))
 }
 
-/// Allocates a buffer for the shape and uploads any initial data.
+/// Allocates a buffer for the shape and uploads any initial data, as much of it as fits.
 /// Ownership: release the result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_buffer_view_allocate_buffer_copy(

@@ -5,12 +5,9 @@
 //! Threads: any; one at a time for each builder.
 
 use super::options::{OptionsHandle, resolve};
-use super::reflection::path_named;
 use crate::base::Context;
-use crate::driver::device::Opened;
-use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
-use crate::program::{self, Format};
+use crate::program;
 use crate::toolchain::builder::{Builder, Kernel, PostProcessor, Target};
 use parking_lot::{Mutex, MutexGuard};
 
@@ -234,25 +231,5 @@ pub unsafe extern "C" fn halyard_spirv_builder_save_file(
     guard(|| {
         let path = path_named(path)?;
         std::fs::write(path, building(builder)?.builder.save()?).context(|| format!("writing {}", path.display()))
-    })
-}
-
-/// Loads a saved module. `executable_format` is empty, or names any format that holds SPIR-V.
-/// Pipeline layouts may be left out, and are then inferred.
-/// Ownership: release the result.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn iree_hal_spirv_executable_create(
-    device: *mut Device,
-    executable_params: *const ExecutableParams,
-    host_allocator: HostAllocator,
-    out_executable: *mut *mut Executable,
-) -> RawStatus {
-    guard_new(out_executable, || {
-        let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
-        let name = params.executable_format.lossy();
-        let format = if name.is_empty() { Some(Format::Tvm) } else { Format::from_name(&name) };
-        let format = format.filter(|format| !matches!(format, Format::IreeWgsl | Format::Wgsl));
-        let format = format.ok_or_else(|| error!(Unimplemented, "executable format `{name}` does not hold SPIR-V"))?;
-        Loaded::load(gpu, params, format, false, host_allocator)
     })
 }

@@ -4,7 +4,6 @@
 //! Threads: any.
 
 use super::options::{OptionsHandle, resolve};
-use super::reflection::path_named;
 use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;

@@ -1,12 +1,14 @@
-//! Ways to a device.
+//! Ways to a device, and to an executable on it.
 //!
 //! Ownership: borrows its arguments.
 //! Threads: any.
 
 use super::options::{OptionsHandle, resolve};
 use crate::driver::device::Opened;
+use crate::driver::executable::Loaded;
 use crate::driver::{Gpu, factory};
 use crate::ffi::prelude::*;
+use crate::program::Format;
 
 /// Opens the device that the options name, or else the most capable.
 /// Ownership: release the result.
@@ -30,4 +32,24 @@ pub unsafe extern "C" fn halyard_driver_factory() -> *const Factory {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_webgpu_driver_module_register(registry: *mut Registry) -> RawStatus {
     guard(|| arg!(registry).register(&factory::FACTORY))
+}
+
+/// Loads a module that the builder saved. `executable_format` is empty, or names any format that holds SPIR-V.
+/// Pipeline layouts may be left out, and are then inferred.
+/// Ownership: release the result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn iree_hal_spirv_executable_create(
+    device: *mut Device,
+    executable_params: *const ExecutableParams,
+    host_allocator: HostAllocator,
+    out_executable: *mut *mut Executable,
+) -> RawStatus {
+    guard_new(out_executable, || {
+        let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
+        let name = params.executable_format.lossy();
+        let format = if name.is_empty() { Some(Format::Tvm) } else { Format::from_name(&name) };
+        let format = format.filter(|format| !matches!(format, Format::IreeWgsl | Format::Wgsl));
+        let format = format.ok_or_else(|| error!(Unimplemented, "executable format `{name}` does not hold SPIR-V"))?;
+        Loaded::load(gpu, params, format, false, host_allocator)
+    })
 }

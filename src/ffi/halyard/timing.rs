@@ -49,5 +49,5 @@ pub unsafe extern "C" fn halyard_trace_begin() -> RawStatus {
 /// Ends the trace, and writes it to `path` as JSON that Perfetto opens.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_trace_end(path: *const c_char) -> RawStatus {
-    guard(|| trace::end(c_text(path, "path")?.as_ref()))
+    guard(|| trace::end(path_named(path)?))
 }

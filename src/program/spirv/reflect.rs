@@ -3,7 +3,7 @@
 use super::clspv::{KernelCode, Reflection};
 use super::evaluate::{Evaluation, scalar};
 use super::outline::{Code, Instruction, Kernel};
-use super::usage::{self, READ, Summary, WRITE};
+use super::usage::{self, MEASURE, READ, Summary, WRITE};
 use super::{lanes, types, words};
 use crate::base::Result;
 use crate::program::fields::Field;
@@ -274,6 +274,7 @@ impl Reflector<'_> {
             name,
             reads: marks & READ != 0,
             writes: is_writable && marks & WRITE != 0,
+            measures: marks & MEASURE != 0,
             min_size: if held.op == Op::TypeStruct { self.defaults.variable_size(variable)? } else { 0 },
         })
     }

@@ -15,12 +15,13 @@ use std::collections::BTreeSet;
 
 pub const READ: u8 = 1;
 pub const WRITE: u8 = 2;
+pub const MEASURE: u8 = 4;
 
 /// One function, without those that it calls.
 #[derive(Default)]
 pub struct Summary {
     pub calls: BTreeSet<u32>,
-    /// Each global variable that it mentions, with `READ` and `WRITE`.
+    /// Each global variable that it mentions, with its marks.
     pub variables: Vec<(u32, u8)>,
     pub features: BTreeSet<String>,
     pub subgroups: Evidence,
@@ -89,7 +90,8 @@ impl Flow {
                 (Op::ImageRead, 0) => READ,
                 (Op::ImageWrite, 0) => WRITE,
                 (Op::FunctionCall, 1..) => parameter(code, instruction.word(3), index - 1).map_or(READ | WRITE, feeds),
-                (Op::ArrayLength | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, _) => 0,
+                (Op::ArrayLength, _) => MEASURE,
+                (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, _) => 0,
                 (Op::Load | Op::AtomicLoad | Op::CooperativeMatrixLoadKHR, 0) | (Op::CopyMemory, 1) => READ,
                 (Op::Store | Op::AtomicStore | Op::CooperativeMatrixStoreKHR | Op::CopyMemory, 0) => WRITE,
                 _ => READ | WRITE,
@@ -98,7 +100,7 @@ impl Flow {
         }
     }
 
-    /// A pointer's marks can grow only twice, so this is linear.
+    /// A pointer's marks can grow only three times, so this is linear.
     fn settle(&mut self) {
         let mut pending: Vec<_> = self.marks.iter().map(|(&pointer, &marks)| (pointer, marks)).collect();
         while let Some((pointer, marks)) = pending.pop() {

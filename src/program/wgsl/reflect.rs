@@ -26,11 +26,11 @@ pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget
             subgroups: needs.subgroups.conclude(),
             ..EntryPoint::default()
         };
-        let mut overridden = kernel.workgroup_size_overrides.is_some();
+        let mut sized_by_override = false;
         let (mut type_names, mut constants) = (BTreeMap::new(), Vec::new());
         for (variable, usage) in used_variables(&module.ir, info) {
             let ty = &module.ir.types[variable.ty].inner;
-            overridden |= matches!(ty, TypeInner::Array { size: ArraySize::Pending(_), .. });
+            sized_by_override |= matches!(ty, TypeInner::Array { size: ArraySize::Pending(_), .. });
             if variable.space == AddressSpace::Immediate {
                 entry.push_constant_size = fixed_size(&module.ir, variable.ty).next_multiple_of(4) as u32;
                 constants = types::fields(&module.ir, variable);
@@ -45,27 +45,25 @@ pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget
             entry.bindings.iter().map(|it| Argument::of_binding(it, type_names.remove(&it.slot).unwrap_or_default()));
         entry.arguments = bound.chain(constants.into_iter().map(Argument::of_push_constant)).collect();
         entry.workgroup_memory = workgroup_memory(&module.ir, info);
-        if overridden {
-            apply_defaults(module, kernel, &mut entry);
+        let expressions = kernel.workgroup_size_overrides.iter().flatten();
+        let mut is_plain = !sized_by_override;
+        for (axis, expression) in entry.workgroup_size.iter_mut().zip(expressions) {
+            if let Some(expression) = expression {
+                let default = plain_default(&module.ir, *expression).and_then(|bits| i32::try_from(bits).ok());
+                (*axis, is_plain) = (default.unwrap_or(0) as u32, is_plain && default.is_some());
+            }
+        }
+        if !is_plain {
+            let ir = &module.ir;
+            budget
+                .spend(ir.functions.len() + ir.types.len() + ir.global_variables.len() + ir.global_expressions.len())?;
+            // Defaults that are missing or unusable are no fault until the kernel is specialised without values.
+            if let Ok(shape) = shape(module, &entry, &SpecValues::new()) {
+                (entry.workgroup_size, entry.workgroup_memory) = shape;
+            }
         }
         Ok(entry)
     })
-}
-
-/// Defaults that are missing or unusable are no fault until the kernel is specialised without values.
-fn apply_defaults(module: &WgslModule, kernel: &naga::EntryPoint, entry: &mut EntryPoint) {
-    match shape(module, entry, &SpecValues::new()) {
-        Ok(shape) => (entry.workgroup_size, entry.workgroup_memory) = shape,
-        Err(_) => {
-            for (axis, expression) in
-                entry.workgroup_size.iter_mut().zip(kernel.workgroup_size_overrides.iter().flatten())
-            {
-                if let Some(expression) = expression {
-                    *axis = plain_default(&module.ir, *expression).unwrap_or(0) as u32;
-                }
-            }
-        }
-    }
 }
 
 fn plain_default(ir: &naga::Module, expression: Handle<naga::Expression>) -> Option<u64> {
@@ -118,6 +116,7 @@ fn binding(ir: &naga::Module, variable: &GlobalVariable, usage: GlobalUse) -> Re
         name,
         reads: usage.intersects(GlobalUse::READ | GlobalUse::ATOMIC),
         writes: usage.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
+        measures: usage.contains(GlobalUse::QUERY),
         min_size: if variable.space == AddressSpace::Handle { 0 } else { fixed_size(ir, variable.ty) },
     }))
 }

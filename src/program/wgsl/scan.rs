@@ -50,6 +50,8 @@ fn after_block_comment(text: &str) -> Option<&str> {
 struct Level {
     /// In the current statement or list item.
     operators: usize,
+    /// The `else`s among those.
+    branches: usize,
     /// The deepest brackets in that item.
     inner: usize,
     /// The deepest of the items before it.
@@ -59,6 +61,12 @@ struct Level {
 impl Level {
     fn depth(&self) -> usize {
         self.earlier.max(self.operators + self.inner)
+    }
+
+    /// A branch is inside the `else`s before it, but not inside their conditions.
+    fn next_branch(&mut self) {
+        let branches = self.branches + 1;
+        *self = Self { operators: branches, branches, inner: 0, earlier: self.depth() };
     }
 
     fn end_item(&mut self) {
@@ -100,9 +108,9 @@ pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
             ";" | "," => level.end_item(),
             "<" if matches!(previous, "array" | "ptr") || templates > 0 => templates += 1,
             ">" if templates > 0 => templates -= 1,
-            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "." | "else" => {
-                level.operators += 1
-            }
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "<" | ">" | "." => level.operators += 1,
+            "else" => level.next_branch(),
+            "=" if previous == "=" => level.operators += 1,
             "fn" | "var" | "const" | "override" | "struct" | "alias" if outer.is_empty() => declarations += 1,
             // naga has the subgroup built-ins without their directive, which it refuses. Enabling
             // f16 in its place keeps a list well formed, and costs nothing unless the type is used.

@@ -22,7 +22,8 @@ const OUTPUT_OPTIONS: [&str; 5] = ["o", "output-format", "emit-ir", "emit-binary
 /// Compiles OpenCL C to SPIR-V with clspv's reflection.
 ///
 /// `source_path` is the file that the source was read from: messages name it, and its includes are
-/// looked for beside it. Without one they are looked for in the working directory.
+/// looked for beside it. Without one, or if it no longer holds `source`, they are looked for in the
+/// working directory.
 pub fn compile(source: &[u8], source_path: Option<&Path>, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
     compile_within(source, source_path, arguments, options, Some(DEFAULT_TIME_LIMIT))
 }

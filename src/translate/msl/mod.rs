@@ -50,10 +50,11 @@ pub fn from_program(program: &Program, entry: usize, options: &Options) -> Resul
     let name = &program.entry_point(entry)?.name;
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
-    let translation = threads::on_large_stack(|| {
+    let mut translation = threads::on_large_stack(|| {
         let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
         emit(module, &request).context(|| format!("in entry point `{name}`"))
     })?;
+    translation.source.insert_str(0, &super::portable::subgroup_warning(&program.entry_points[entry]));
     dump(translation, options)
 }
 

@@ -13,6 +13,7 @@ mod wgsl;
 
 pub use pack::pack;
 pub use spirv::to_spirv;
+pub(crate) use wgsl::subgroup_warning;
 pub use wgsl::to_wgsl;
 
 use crate::Options;

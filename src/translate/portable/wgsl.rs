@@ -22,8 +22,12 @@ const SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity)
 /// Push constants become a uniform buffer at group 3, binding 0, with the same byte offsets.
 pub fn to_wgsl(program: &Program, entry: usize, options: &Options) -> Result<String> {
     let kernel = program.entry_point(entry)?;
-    let warning = subgroup_need(kernel).map(|need| format!("// This kernel is right only with {need}.\n"));
-    Ok(warning.unwrap_or_default() + &named(program, entry, &kernel.symbol, options)?)
+    Ok(subgroup_warning(kernel) + &named(program, entry, &kernel.symbol, options)?)
+}
+
+/// A line of comment in WGSL or MSL, or nothing.
+pub(crate) fn subgroup_warning(kernel: &EntryPoint) -> String {
+    subgroup_need(kernel).map(|need| format!("// This kernel is right only with {need}.\n")).unwrap_or_default()
 }
 
 /// What the kernel assumes of the device, which WGSL has no way to demand.
@@ -80,7 +84,7 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
         .map_err(|cause| error!(Unimplemented, "WGSL cannot express this: {}", explain(&cause)))?;
     // The largest float's shortest decimal form is larger than it, which WGSL does not allow.
     let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
-    let mut text = restore_name(text, name).replace("subgroupBallot()", "subgroupBallot(true)");
+    let mut text = restore_name(text, name).replace("= subgroupBallot();", "= subgroupBallot(true);");
     if !plain {
         let enables = text.lines().take_while(|line| line.starts_with("enable ")).map(|line| line.len() + 1).sum();
         text.insert_str(enables, SUBGROUPS);

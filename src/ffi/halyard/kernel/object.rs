@@ -78,7 +78,7 @@ pub unsafe extern "C" fn halyard_kernel_load_file(
     out_kernel: *mut *mut KernelHandle,
 ) -> RawStatus {
     guard_new(out_kernel, || {
-        let path = std::path::Path::new(c_text(path, "path")?);
+        let path = path_named(path)?;
         create(device, entry_point, |options| Ok(Program::load_file(path, None, None, options)?.into()))
     })
 }

@@ -12,7 +12,6 @@ use crate::driver::device::Opened;
 use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
 use crate::program::{self, Format, Program};
-use std::path::Path;
 use std::sync::Arc;
 
 super::handle_type! {
@@ -42,16 +41,6 @@ fn format_named(format: *const c_char) -> Result<Option<Format>> {
         })
     };
     optional_text(format, "format")?.map(known).transpose()
-}
-
-/// On Unix a path need not be UTF-8.
-pub fn path_named<'a>(path: *const c_char) -> Result<&'a Path> {
-    let path = c_string(path).ok_or_else(|| crate::base::guard::null("path"))?;
-    #[cfg(unix)]
-    let path: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(path.to_bytes());
-    #[cfg(not(unix))]
-    let path = path.to_str().map_err(|_| error!(InvalidArgument, "the path is not UTF-8"))?;
-    Ok(Path::new(path))
 }
 
 /// Reads a program from bytes, which it does not keep. `executable` picks one of a .vmfb's by name,

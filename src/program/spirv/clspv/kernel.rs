@@ -62,6 +62,7 @@ impl Reflection {
             }
             entry.required_workgroup_size = Some(size);
         }
+        entry.hides_supplied = true;
         (entry.arguments, entry.supplied, entry.print_formats) = (arguments, supplied, self.print_formats.clone());
         Ok(())
     }

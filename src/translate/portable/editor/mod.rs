@@ -29,6 +29,8 @@ pub struct Editor {
     pub names: FastHashMap<Word, String>,
     /// The entry point's function.
     pub entry: Word,
+    /// How many parts of composites have been copied to work out constants.
+    pub copied_parts: u64,
     glsl: Word,
     bound: Word,
     positions: FastHashMap<Word, usize>,

@@ -74,7 +74,6 @@ pub fn check_types(m: &Editor) -> Result<()> {
 
 /// For each `OpCompositeInsert`, naga writes out every part of each composite on the way.
 pub fn check_inserts(m: &Editor) -> Result<()> {
-    const MAX_PARTS: u64 = 1 << 22;
     let mut parts = 0;
     for insert in m.code.iter().filter(|it| it.op() == Op::CompositeInsert) {
         insert.words_from(2).into_iter().fold(insert.ty(), |ty, index| {
@@ -82,11 +81,24 @@ pub fn check_inserts(m: &Editor) -> Result<()> {
             m.part_type(ty, index)
         });
     }
-    ensure!(
-        parts <= MAX_PARTS,
-        ResourceExhausted,
-        "OpCompositeInsert would copy {parts} parts; the limit is {MAX_PARTS}"
-    );
+    check_parts("OpCompositeInsert would copy", parts)
+}
+
+/// WGSL and MSL spell out a constant wherever it is used.
+pub fn check_constant_uses(m: &Editor) -> Result<()> {
+    let mut sizes = naga::FastHashMap::<u32, u64>::default();
+    for constant in m.globals.iter().filter(|global| global.op() == Op::ConstantComposite) {
+        let parts = constant.words_from(0).into_iter().map(|part| sizes.get(&part).copied().unwrap_or(1));
+        sizes.insert(constant.id(), parts.fold(0, u64::saturating_add));
+    }
+    let users = m.code.iter().chain(m.globals.iter().filter(|global| global.op() == Op::Variable));
+    let used = users.flat_map(|user| &user.operands).filter_map(|operand| sizes.get(&operand.id_ref_any()?));
+    check_parts("counted at each use, the constants have", used.copied().fold(0, u64::saturating_add))
+}
+
+pub fn check_parts(what: &str, parts: u64) -> Result<()> {
+    let limit = crate::program::limits::CONSTANT_PARTS as u64;
+    ensure!(parts <= limit, ResourceExhausted, "{what} {parts} parts; the limit is {limit}");
     Ok(())
 }
 

@@ -31,6 +31,7 @@ pub fn run(m: &mut Editor, entry: &EntryPoint, values: &SpecValues) -> Result<()
     specialize::run(m, values)?;
     allowed::check_code(m)?;
     allowed::check_inserts(m)?;
+    allowed::check_constant_uses(m)?;
     signs::erase(m);
     phis::run(m)?;
     structure::run(m)?;

@@ -23,7 +23,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
         let shape = m.shape(instruction.ty());
         let may_overflow = signed.is_some()
             || matches!(instruction.op(), IAdd | ISub | IMul | Not | ShiftLeftLogical | UConvert | ConvertFToU)
-            || matches!(instruction.op(), GroupNonUniformIAdd | GroupNonUniformIMul);
+            || matches!(instruction.op(), ExtInst | GroupNonUniformIAdd | GroupNonUniformIMul);
         if !shape.is_narrow() || !may_overflow {
             return Ok(Step::Keep);
         }

@@ -25,6 +25,7 @@ pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
             _ => fold(m, &global)
                 .ok_or_else(|| error!(Unimplemented, "the constant operation Op{op:?} cannot be translated"))?,
         };
+        super::allowed::check_parts("operations on constants would copy", m.copied_parts)?;
         match value {
             0 => m.declare(global),
             _ => drop(values.insert(global.id(), value)),
@@ -37,6 +38,7 @@ pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
 /// A composite constant's parts, or a scalar itself.
 fn parts(m: &mut Editor, constant: Word) -> Option<Vec<Word>> {
     let ty = m.type_of(constant);
+    m.copied_parts += u64::from(m.part_count(ty));
     match (m.op_of(constant), m.part_count(ty)) {
         (Op::ConstantComposite, _) => Some(m.global(constant)?.words_from(0)),
         (_, 0) => Some(vec![constant]),

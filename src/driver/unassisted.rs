@@ -1,4 +1,4 @@
-//! Which of clspv's kernels a plain HAL dispatch can run, and at what workgroup size.
+//! Which kernels a plain HAL dispatch can run, and at what workgroup size.
 
 use crate::base::Result;
 use crate::program::{ArgumentKind, EntryPoint, Place, SpecValues, Supply};
