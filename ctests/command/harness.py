@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
-CODES = {"<f4": "f", "<u4": "I", "<i4": "i"}
+CODES = {"<f4": "f", "<f8": "d", "<u4": "I", "<i4": "i"}
 
 ADD = """
 @group(0) @binding(0) var<storage, read> a: array<f32>;
@@ -38,10 +38,13 @@ class CommandTest(unittest.TestCase):
         self.save("b.npy", [10, 20, 30, 40])
         self.save("sum.npy", [11, 22, 33, 44])
 
+    def run_it(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        command = [os.environ["HALYARD_COMMAND"], *map(str, arguments)]
+        return subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
+
     def halyard(self, *arguments: object, status: int = 0) -> str:
         """What it prints: to stderr if the status is 2, and otherwise to stdout."""
-        command = [os.environ["HALYARD_COMMAND"], *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
+        done = self.run_it(*arguments)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         self.assertNotRegex(done.stdout, "VUID-|SYNC-HAZARD")
         return done.stderr if status == 2 else done.stdout

@@ -52,6 +52,19 @@ class ShortForm(CommandTest):
         launch = ("run", self.write("fill.CL", source), "zeros:f32:4", 0.5, "-g", 2, "--offset", 1)
         self.assertIn("0.0 7.5 7.5 0.0", self.halyard(*launch, "--options", "-DBASE=7 -global-offset"))
 
+    def test_negative_values_are_taken_in_every_form(self) -> None:
+        source = "kernel void put(global float *out, int n, float k) { out[0] = n; out[1] = k * 1e5f; }"
+        launch = ("run", self.write("put.cl", source), "zeros:f32:2", "-g", 1)
+        self.assertIn("-7.0 -2.0", self.halyard(*launch, -7, "f32:-2e-5"))
+        self.refused("was given i32", *launch, -7, "i32:2")
+
+    def test_saving_never_replaces_what_is_expected(self) -> None:
+        self.refused("would replace", "run", *INPUTS, "expect:sum.npy", "-w", 1, "--save", ".")
+        self.assertEqual(self.load("sum.npy"), [11, 22, 33, 44])
+
+    def test_doubles_for_a_kernel_without_them_get_a_warning(self) -> None:
+        self.assertIn("warning: an array holds f64", self.run_it("run", *INPUTS, "zeros:f64:4", "-w", 1).stderr)
+
     def test_raw_constants_go_with_buffers_in_binding_order(self) -> None:
         case = self.corpus_case("iree/dynamic-314/case.json")
         first, second, output = case["bindings"]
@@ -85,6 +98,18 @@ class CaseFiles(CommandTest):
             case = self.case(executable="add.wgsl", workgroups=[2], producer="a note", **keys)
             self.assertIn("all 4 elements match", self.halyard("run", case, "--save", "out"))
             self.assertEqual(self.load("out/sum.npy"), [11, 22, 33, 44])
+
+    def test_a_misspelt_key_is_not_taken_for_a_note(self) -> None:
+        keys = {"executable": "add.wgsl", "workgroups": [2]}
+        args = [*ARGS[:2], {"input": "a.npy", "expected": "sum.npy"}]
+        self.refused("write `expect`", "run", self.case(**keys, args=args))
+        self.refused("write `specializations`", "run", self.case(**keys, args=ARGS, specialisations={"gain": 2}))
+
+    def test_a_double_reaches_the_kernel_with_every_bit(self) -> None:
+        value = 0.9452706955539223
+        source = self.write("keep.cl", "kernel void keep(global double *out, double k) { out[0] = k; }")
+        args = [{"expect": self.save("k.npy", [value], "<f8")}, {"scalar": {"type": "f64", "value": value}}]
+        self.assertIn("match", self.halyard("run", self.case(source=source, workgroups=[1], args=args)))
 
     def test_specialisations_are_given_by_name(self) -> None:
         case = self.case(executable="add.wgsl", workgroups=[2], args=ARGS, specializations={"gain": -2})

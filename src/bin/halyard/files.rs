@@ -1,17 +1,12 @@
 //! Files, with their names in every error.
 
-use halyard::{Code, Error, Result};
-use std::io::{self, ErrorKind};
+use halyard::{Error, Result};
+use std::io;
 use std::path::Path;
 
 pub fn failure(verb: &str, path: &Path, cause: io::Error) -> Error {
-    let code = match cause.kind() {
-        ErrorKind::NotFound => Code::NotFound,
-        ErrorKind::PermissionDenied => Code::PermissionDenied,
-        ErrorKind::OutOfMemory => Code::ResourceExhausted,
-        _ => Code::Unavailable,
-    };
-    Error::new(code, format_args!("cannot {verb} {}: {cause}", path.display()))
+    let message = format!("cannot {verb} {}: {cause}", path.display());
+    Error::new(Error::from(cause).code(), message)
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -144,14 +144,14 @@ impl Contents {
     }
 
     /// One kernel. In a .vmfb, an entry point's name is enough if only one executable has it.
-    pub fn kernel(self, choice: Option<&Entry>) -> Result<(Program, usize)> {
-        let mut programs = self.distinct()?;
-        if let Some(Entry::Name(name)) = choice
-            && programs.iter().any(|(_, program)| program.find(name).is_ok())
-        {
-            programs.retain(|(_, program)| program.find(name).is_ok());
+    pub fn kernel(mut self, choice: Option<&Entry>) -> Result<(Program, usize)> {
+        if let (Self::Several(members), Some(Entry::Name(name))) = (&mut self, choice) {
+            let has_it = |member: &Member| member.program.as_ref().is_ok_and(|program| program.find(name).is_ok());
+            if members.iter().any(has_it) {
+                members.retain(has_it);
+            }
         }
-        let [(_, program)] = <[_; 1]>::try_from(programs).map_err(|all| {
+        let [(_, program)] = <[_; 1]>::try_from(self.distinct()?).map_err(|all| {
             let describe = |(name, program): &(Option<String>, Program)| {
                 format!("\n  {}: {}", name.as_deref().unwrap_or_default(), entry_names(program))
             };

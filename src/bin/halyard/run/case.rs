@@ -120,16 +120,33 @@ struct Arrays<'a> {
 /// The launch, and the lines that it should print.
 pub fn read(path: &Path, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
     let bytes = halyard::program::read_file(path)?;
-    serde_json::from_slice::<Case>(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes))
+    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
+    serde_json::from_slice::<Case>(json)
         .map_err(|cause| {
             let hint = "; JSON has no comments or trailing commas, and \"nan\" and \"inf\" need their quotes";
             error!(InvalidArgument, "{cause}{}", if cause.is_syntax() { hint } else { "" })
         })
         .and_then(|mut case| {
+            check_spelling(&serde_json::from_slice(json).unwrap_or_default())?;
             let lines = case.stdout_lines_any_order.take();
             Ok((case.launch(path.parent().unwrap_or(Path::new("")), options)?, lines))
         })
         .context(|| format!("in the case {}", path.display()))
+}
+
+/// A misspelt key would be taken for a note, and leaving out one of these need not make a case fail.
+fn check_spelling(case: &Value) -> Result<()> {
+    let top = ["specializations", "stdout_lines_any_order", "constants", "offset", "options"];
+    let items = ["args", "bindings"].into_iter().filter_map(|list| case[list].as_array()).flatten();
+    for (object, meant) in items.map(|item| (item, &["input", "expect"][..])).chain([(case, &top[..])]) {
+        for meant in meant.iter().filter(|&&meant| object.get(meant).is_none()) {
+            let is_near = |key: &&String| key.len() < 32 && strsim::osa_distance(&key.to_lowercase(), meant) <= 2;
+            if let Some(key) = object.as_object().and_then(|object| object.keys().find(is_near)) {
+                fail!(InvalidArgument, "`{key}` is not a key; write `{meant}`, or give a note a name less like it");
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A 32-bit word, given signed or unsigned.

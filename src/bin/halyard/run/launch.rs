@@ -2,10 +2,12 @@
 
 use super::memory::{Data, ImageShape, Memory};
 use super::outputs::Output;
-use crate::array::Element;
+use crate::array::{Element, scalar_name};
+use crate::report::printable;
 use halyard::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar, Slot};
 use halyard::{Commands, Context, Device, Kernel, Options, Result, Value};
 use parking_lot::Mutex;
+use std::io::Write;
 use std::sync::Arc;
 
 pub struct Launch {
@@ -30,6 +32,24 @@ pub enum Given {
     Typed(Scalar, Vec<u8>),
     Bytes(Vec<u8>),
     Local(usize),
+}
+
+impl Call {
+    /// NumPy's default types have 64 bits. It is no error, since a kernel may well read them as pairs of words.
+    fn warn_of_wide_arrays(&self, entry: &EntryPoint) {
+        let arrays: Vec<_> = match self {
+            Self::Bindings { bindings, .. } => bindings.iter().map(|(_, data)| data).collect(),
+            Self::Arguments(all) => {
+                all.iter().filter_map(|given| if let Given::Buffer(data) = given { Some(data) } else { None }).collect()
+            }
+        };
+        let has_wide_types = ["shaderFloat64", "shaderInt64"].iter().any(|&name| entry.features.contains(name));
+        let wide = arrays.iter().map(|data| data.contents.element.scalar()).find(|scalar| scalar.bytes == 8);
+        if let Some(scalar) = wide.filter(|_| !has_wide_types) {
+            let (element, name) = (scalar_name(scalar), printable(&entry.name));
+            writeln!(std::io::stderr(), "warning: an array holds {element}, and `{name}` has no 64-bit types").ok();
+        }
+    }
 }
 
 pub enum Grid {
@@ -84,6 +104,7 @@ pub struct Ready {
 impl Launch {
     pub fn prepare(self, options: &Options) -> Result<Ready> {
         let Self { program, entry, grid, call, specializations } = self;
+        call.warn_of_wide_arrays(&program.entry_points[entry]);
         let (device, program) = (Device::open(options)?, Arc::new(program));
         let (mut memory, printed) = (Memory::default(), Arc::new(Mutex::new(String::new())));
         let recording: Recording = match (call, grid) {

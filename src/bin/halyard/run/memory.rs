@@ -50,10 +50,7 @@ impl Storage {
     fn write(&self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Image(image) => image.write(bytes),
-            Self::Buffer(buffer) => {
-                buffer.write(0, bytes)?;
-                buffer.write(bytes.len(), &[0; 3][..buffer.len() - bytes.len()])
-            }
+            Self::Buffer(buffer) => buffer.write(0, bytes),
         }
     }
 }
@@ -66,8 +63,7 @@ impl Memory {
     }
 
     pub fn buffer(&mut self, device: &Device, data: Data) -> Result<Buffer> {
-        // Kernels reach bytes and halves through whole words.
-        let buffer = device.buffer(data.contents.bytes.len().next_multiple_of(4))?;
+        let buffer = device.buffer(data.contents.bytes.len())?;
         self.add(data, Storage::Buffer(buffer.clone())).map(|()| buffer)
     }
 

@@ -4,9 +4,9 @@ use crate::array::{Array, Comparison, Tolerance};
 use crate::files;
 use crate::report::Outcome;
 use halyard::Result;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// An array that is read back.
 pub struct Output {
@@ -17,7 +17,13 @@ pub struct Output {
     /// Zeros until the kernel has run.
     pub got: Array,
     /// Without this it is printed.
-    pub expected: Option<(Array, Tolerance)>,
+    pub expected: Option<Expected>,
+}
+
+pub struct Expected {
+    array: Array,
+    tolerance: Tolerance,
+    path: PathBuf,
 }
 
 impl Output {
@@ -29,14 +35,18 @@ impl Output {
             label: format!("{} ({place})", file_name.display()),
             file_name,
             got: Array::zeros_like(&expected)?,
-            expected: Some((expected, tolerance)),
+            expected: Some(Expected { array: expected, tolerance, path: path.into() }),
         })
     }
 }
 
 pub fn save(outputs: &[Output], folder: &Path) -> Result<()> {
     let mut names = HashMap::new();
+    let kept: HashSet<_> = outputs.iter().filter_map(|it| it.expected.as_ref()?.path.canonicalize().ok()).collect();
     for Output { file_name, got, label, .. } in outputs {
+        if let Some(path) = folder.join(file_name).canonicalize().ok().filter(|path| kept.contains(path)) {
+            fail!(InvalidArgument, "saving would replace {}, which is expected; choose another folder", path.display());
+        }
         if let Some((other, _)) = names.insert(file_name, (label, got)).filter(|(_, other)| *other != got) {
             fail!(InvalidArgument, "{other} and {label} differ, and would be saved under one name");
         }
@@ -51,7 +61,7 @@ pub fn report(outputs: &[Output]) -> Result<Outcome> {
     }
     let mut outcome = Outcome::Fine;
     for Output { label, got, expected, .. } in outputs {
-        let Some((expected, tolerance)) = expected else {
+        let Some(Expected { array: expected, tolerance, .. }) = expected else {
             say!("{label}: {got}");
             continue;
         };

@@ -6,7 +6,7 @@ use super::memory::Data;
 use super::outputs::Output;
 use crate::array::{Array, Element, Tolerance};
 use crate::input::{Entry, Reading};
-use halyard::program::{Argument, ArgumentKind, Constants, EntryPoint, Place, Slot};
+use halyard::program::{Argument, ArgumentKind, Constants, EntryPoint, Place, ScalarKind, Slot};
 use halyard::{Context, Options, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -132,12 +132,19 @@ fn value(argument: &Argument, text: &str) -> Result<Given> {
     match (argument.kind, text.strip_prefix("bytes:")) {
         (ArgumentKind::Unknown, _) => Ok(Given::Bytes(Vec::new())),
         (ArgumentKind::Value { .. }, Some(digits)) => from_hex(digits),
-        (ArgumentKind::Value { elements: Some((scalar, _)), .. }, None) => {
-            Ok(Given::Typed(scalar, Element::of(scalar)?.encode(text.split(','))?))
-        }
-        (ArgumentKind::Value { size, .. }, None) => match text.split_once(':') {
-            Some((element, numbers)) => Ok(Given::Bytes(Element::from_name(element)?.encode(numbers.split(','))?)),
-            None => {
+        (ArgumentKind::Value { size, elements }, None) => match (text.split_once(':'), elements) {
+            (Some((name, numbers)), _) => {
+                let element = Element::from_name(name)?;
+                Ok(Given::Typed(element.scalar(), element.encode(numbers.split(','))?))
+            }
+            (None, Some((mut scalar, _))) => {
+                // Without a type's name, the sign that the source declared is not known.
+                if argument.type_name.is_empty() && scalar.kind == ScalarKind::Unsigned && text.contains('-') {
+                    scalar.kind = ScalarKind::Signed;
+                }
+                Ok(Given::Typed(scalar, Element::of(scalar)?.encode(text.split(','))?))
+            }
+            (None, None) => {
                 fail!(InvalidArgument, "the file gives no type for these {size} bytes; write f32:{text} or bytes:HEX")
             }
         },
