@@ -162,7 +162,8 @@ class CaseFiles(CommandTest):
             ("`sum`", {"scalar": {"type": "f32", "value": 1}}),
             ("`a` is argument 0, but is given as 2", {"name": "a", "expect": "sum.npy"}),
             ("just one of", {"expect": "sum.npy", "local_bytes": 4}),
-            ("just one of", {"expcet": "sum.npy"}),
+            ("just one of", {"note": "sum.npy"}),
+            ("write `expect`", {"expcet": "sum.npy"}),
             ("not hex", {"bytes": "0g"}),
             ("`300` is not of type u8", {"scalar": {"type": "u8", "value": [1, 300]}}),
         ]:
