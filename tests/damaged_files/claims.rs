@@ -1,8 +1,10 @@
 //! Small files that claim to be huge. Memory is measured, since a claim that is believed may still fit.
 
+use crate::assembly::named_kernel;
 use crate::{assert_refused, corpus, load, on_small_stack};
-use halyard::Code;
 use halyard::program::limits;
+use halyard::translate::portable::to_wgsl;
+use halyard::{Code, Options};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -101,4 +103,29 @@ fn an_archive_that_unpacks_to_gigabytes_is_refused() {
     let (first, next) = (megabyte(), megabyte());
     assert_refused([first, next.repeat(4 << 10)].concat(), Code::ResourceExhausted, "unpacks to over");
     assert_no_claim_was_believed();
+}
+
+#[test]
+fn a_block_too_large_to_address_is_not_translated() {
+    let translate = |kind: &str, outer: u32, inner: u32| {
+        let notes = format!(
+            "OpDecorate %block {kind}\nOpDecorate %buffer DescriptorSet 0\nOpDecorate %buffer Binding 0
+            OpMemberDecorate %block 0 Offset {outer}\nOpMemberDecorate %inner 0 Offset {inner}"
+        );
+        let types = "%inner = OpTypeStruct %uint\n%block = OpTypeStruct %inner\n%zero = OpConstant %uint 0
+            %to_block = OpTypePointer Uniform %block\n%to_uint = OpTypePointer Uniform %uint
+            %buffer = OpVariable %to_block Uniform
+            %to_shared = OpTypePointer Workgroup %uint\n%shared = OpVariable %to_shared Workgroup";
+        let body =
+            "%place = OpAccessChain %to_uint %buffer %zero %zero\n%value = OpLoad %uint %place\nOpStore %shared %value";
+        to_wgsl(&load(&named_kernel(&notes, types, body)).unwrap(), 0, &Options::default())
+    };
+    let wgsl = translate("Block", 4096, 4).unwrap();
+    assert!(wgsl.contains("array<vec4<u32>, 257>"), "{wgsl}");
+    // The last two offsets add up to 0 in 32 bits.
+    for (kind, outer, inner) in [("Block", 4 << 20, 0), ("Block", 1 << 31, 1 << 31), ("BufferBlock", 1 << 31, 1 << 31)]
+    {
+        let error = translate(kind, outer, inner).unwrap_err();
+        assert!(error.code() == Code::Unimplemented && error.message().contains("over the limit of"), "{error}");
+    }
 }

@@ -48,9 +48,9 @@ impl Place {
             self.row_major = self.matrix_stride != 0 && decoration(Decoration::RowMajor).is_some();
             decoration(Decoration::Offset).unwrap_or(0)
         } else {
-            self.stride(m).wrapping_mul(index)
+            self.stride(m).saturating_mul(index)
         };
-        Self { ty: m.part_type(self.ty, index), fixed: self.fixed.wrapping_add(offset), ..self }
+        Self { ty: m.part_type(self.ty, index), fixed: self.fixed.saturating_add(offset), ..self }
     }
 
     /// As [`part`](Self::part), by an access chain's index.
@@ -68,7 +68,7 @@ impl Place {
 
     /// The same place, this many bytes on.
     pub fn after(self, bytes: u32) -> Self {
-        Self { fixed: self.fixed.wrapping_add(bytes), ..self }
+        Self { fixed: self.fixed.saturating_add(bytes), ..self }
     }
 
     /// How many words a scalar or vector fills, if it fills up to four exactly.

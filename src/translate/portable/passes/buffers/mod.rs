@@ -9,7 +9,7 @@ mod words;
 
 use super::allowed::refuse;
 use crate::base::Result;
-use crate::program::{EntryPoint, Slot};
+use crate::program::{EntryPoint, Slot, limits};
 use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step, ids};
 use layout::Place;
 use naga::{FastHashMap, FastHashSet};
@@ -133,6 +133,11 @@ fn declare(m: &mut Editor, variables: &[Word], writes: bool, coherent: bool, ato
         variables.len() == 1 && if atomic { shape.kind == Kind::Unsigned && shape.lanes == 1 } else { !coherent }
     });
     let bytes = variables.iter().map(|&variable| Place::new(m.pointee(variable)).extent(m)).max().unwrap_or(0).max(4);
+    // Offsets are worked out in 32 bits.
+    let limit = if class == StorageClass::Uniform { limits::WGSL_UNIFORM_BYTES as u64 } else { u32::MAX.into() };
+    if bytes > limit {
+        return refuse(&format!("a block of at least {bytes} bytes, over the limit of {limit},"));
+    }
     let form = match class {
         StorageClass::StorageBuffer if element.is_some() => Form::Elements,
         StorageClass::StorageBuffer => Form::Words,
