@@ -1,6 +1,6 @@
 //! Small files that claim to be huge. Memory is measured, since a claim that is believed may still fit.
 
-use crate::assembly::named_kernel;
+use crate::assembly::{kernel, named_kernel};
 use crate::{assert_refused, corpus, load, on_small_stack};
 use halyard::program::limits;
 use halyard::translate::portable::to_wgsl;
@@ -127,5 +127,28 @@ fn a_block_too_large_to_address_is_not_translated() {
     {
         let error = translate(kind, outer, inner).unwrap_err();
         assert!(error.code() == Code::Unimplemented && error.message().contains("over the limit of"), "{error}");
+    }
+}
+
+#[test]
+fn a_variable_too_large_to_lay_out_is_not_translated() {
+    for class in ["Workgroup", "Private", "Function"] {
+        let translate = |length: u32| {
+            let variable = format!("%variable = OpVariable %to_pair {class}");
+            let (global, local) = if class == "Function" { ("", &*variable) } else { (&*variable, "") };
+            let types = format!(
+                "%length = OpConstant %uint {length}\n%array = OpTypeArray %uint %length
+                %pair = OpTypeStruct %array %array
+                %to_pair = OpTypePointer {class} %pair\n%to_uint = OpTypePointer {class} %uint\n{global}"
+            );
+            let body = format!("{local}\n%place = OpAccessChain %to_uint %variable %one %one\nOpStore %place %one");
+            to_wgsl(&load(&kernel(&types, &body)).unwrap(), 0, &Options::default())
+        };
+        assert!(translate(77).unwrap().contains("array<u32, 77>"));
+        // With the first length, each array fits and the pair does not.
+        for length in [1 << 28, 1 << 30, u32::MAX] {
+            let error = translate(length).unwrap_err();
+            assert!(error.code() == Code::Unimplemented && error.message().contains("limit of 2147483647"), "{error}");
+        }
     }
 }

@@ -44,7 +44,7 @@ impl Editor {
     }
 
     /// Passes leave behind what they replace, which naga would refuse even unused.
-    fn live_globals(&self) -> Vec<&Instruction> {
+    pub fn live_globals(&self) -> Vec<&Instruction> {
         fn references(instruction: &Instruction) -> impl Iterator<Item = Word> {
             instruction.operands.iter().filter_map(Operand::id_ref_any).chain(instruction.result_type)
         }

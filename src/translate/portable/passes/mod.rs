@@ -18,6 +18,7 @@ mod phis;
 mod pointers;
 mod scopes;
 mod signs;
+mod sizes;
 mod specialize;
 mod structure;
 mod subgroups;
@@ -51,5 +52,6 @@ pub fn run(m: &mut Editor, entry: &EntryPoint, values: &SpecValues) -> Result<()
     signs::restore(m)?;
     constants::run(m)?;
     depth::run(m)?;
-    scopes::run(m)
+    scopes::run(m)?;
+    sizes::check(m)
 }
