@@ -55,7 +55,7 @@ impl Kernel {
             gpu: queue.gpu.clone(),
             given: vec![None; entry_point.arguments.len()],
             standing: standing.collect::<Result<_>>().context(|| format!("preparing `{}`", entry_point.name))?,
-            meetings: meetings(&program.modules[entry_point.module], entry_point),
+            meetings: meetings(&program, entry_point)?,
             specialized: SpecValues::new(),
             declared_size: OnceLock::new(),
             pipelines: Mutex::default(),

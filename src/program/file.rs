@@ -22,12 +22,15 @@ impl Program {
     }
 }
 
+/// The error for a file that cannot be read, written or whatever `verb` says, with its name.
+pub fn file_failure(verb: &str, path: &Path, cause: std::io::Error) -> Error {
+    let message = format!("cannot {verb} {}: {cause}", path.display());
+    Error::new(Error::from(cause).code(), message)
+}
+
 /// A file's bytes, up to the limit for what it holds. Pipes and devices may never end.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let failure = |cause: std::io::Error| {
-        let message = format!("cannot read {}: {cause}", path.display());
-        Error::new(Error::from(cause).code(), message)
-    };
+    let failure = |cause| file_failure("read", path, cause);
     let (file, mut bytes) = (std::fs::File::open(path).map_err(failure)?, Vec::new());
     (&file).take(16).read_to_end(&mut bytes).map_err(failure)?;
     let limit = if vmfb::is_vmfb(&bytes) { limits::VMFB_BYTES } else { limits::BYTES };

@@ -26,7 +26,7 @@ mod vmfb;
 pub(crate) mod wgsl;
 
 pub use arguments::*;
-pub use file::read_file;
+pub use file::{file_failure, read_file};
 pub use images::*;
 pub use model::*;
 pub use spirv::words::from_bytes as spirv_words;

@@ -1,13 +1,8 @@
 //! Files, with their names in every error.
 
-use halyard::{Error, Result};
-use std::io;
+use halyard::Result;
+pub use halyard::program::file_failure as failure;
 use std::path::Path;
-
-pub fn failure(verb: &str, path: &Path, cause: io::Error) -> Error {
-    let message = format!("cannot {verb} {}: {cause}", path.display());
-    Error::new(Error::from(cause).code(), message)
-}
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).map_err(|cause| failure("write", path, cause))

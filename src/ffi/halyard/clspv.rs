@@ -3,9 +3,8 @@
 //! Ownership: borrows its arguments.
 //! Threads: any.
 
+use super::device::create_executable;
 use super::options::{OptionsHandle, resolve};
-use crate::driver::device::Opened;
-use crate::driver::executable::Loaded;
 use crate::ffi::prelude::*;
 use crate::program::Format;
 use crate::toolchain::clspv;
@@ -72,10 +71,8 @@ pub unsafe extern "C" fn iree_hal_clspv_executable_create(
     host_allocator: HostAllocator,
     out_executable: *mut *mut Executable,
 ) -> RawStatus {
-    guard_new(out_executable, || {
-        let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
-        let format = params.executable_format.lossy();
-        ensure!(matches!(&*format, "" | "clspv"), Unimplemented, "executable format `{format}` is not `clspv`");
-        Loaded::load(gpu, params, Format::Clspv, false, host_allocator)
+    create_executable(device, executable_params, host_allocator, out_executable, |name| {
+        ensure!(matches!(name, "" | "clspv"), Unimplemented, "executable format `{name}` is not `clspv`");
+        Ok(Format::Clspv)
     })
 }

@@ -44,12 +44,23 @@ pub unsafe extern "C" fn iree_hal_spirv_executable_create(
     host_allocator: HostAllocator,
     out_executable: *mut *mut Executable,
 ) -> RawStatus {
+    create_executable(device, executable_params, host_allocator, out_executable, |name| {
+        let format = if name.is_empty() { Some(Format::Tvm) } else { Format::from_name(name) };
+        let format = format.filter(|format| !matches!(format, Format::IreeWgsl | Format::Wgsl));
+        format.ok_or_else(|| error!(Unimplemented, "executable format `{name}` does not hold SPIR-V"))
+    })
+}
+
+/// `format_named` decides what the parameters' `executable_format` stands for.
+pub(super) fn create_executable(
+    device: *mut Device,
+    executable_params: *const ExecutableParams,
+    host_allocator: HostAllocator,
+    out_executable: *mut *mut Executable,
+    format_named: impl FnOnce(&str) -> Result<Format>,
+) -> RawStatus {
     guard_new(out_executable, || {
         let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
-        let name = params.executable_format.lossy();
-        let format = if name.is_empty() { Some(Format::Tvm) } else { Format::from_name(&name) };
-        let format = format.filter(|format| !matches!(format, Format::IreeWgsl | Format::Wgsl));
-        let format = format.ok_or_else(|| error!(Unimplemented, "executable format `{name}` does not hold SPIR-V"))?;
-        Loaded::load(gpu, params, format, false, host_allocator)
+        Loaded::load(gpu, params, format_named(&params.executable_format.lossy())?, false, host_allocator)
     })
 }
