@@ -124,12 +124,30 @@ DEVICE_TEST(file_transfers_past_an_end_or_without_access_are_refused) {
   EXPECT_MIRRORED(memory);
 }
 
+static atomic_bool releasing_thread_ended;
+
+// Slow, so that the thread is still there when the program exits.
+static void note_end(void* flag) {
+  nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+  *(atomic_bool*)flag = true;
+}
+
+static void expect_end(void) {
+  if (releasing_thread_ended) return;
+  fputs("the queue's thread was still closing its device at exit\n", stderr);
+  _Exit(1);
+}
+
 static void release_device(void* last, iree_io_file_handle_primitive_t primitive) {
   (void)primitive;
+  pthread_key_t key;
+  EXPECT_EQ(pthread_key_create(&key, note_end), 0);
+  EXPECT_EQ(pthread_setspecific(key, &releasing_thread_ended), 0);
   iree_hal_device_release(last);
 }
 
 DEVICE_TEST(a_file_may_hold_the_last_reference_to_its_device) {
+  EXPECT_EQ(atexit(expect_end), 0);
   iree_hal_buffer_t* buffer = new_buffer_in(HOST_MEMORY, 4);
   iree_hal_semaphore_t* t = new_semaphore();
   iree_io_file_handle_t* handle = NULL;

@@ -1,10 +1,12 @@
-//! Work that must not run on a host's stack, whose size we do not know.
+//! Our own threads, chiefly for work that must not run on a host's stack, whose size we do not know.
 
 use super::Result;
 use super::guard::catch;
+use parking_lot::Mutex;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 
 /// Parsers and compilers recurse. Only the pages they touch are ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -34,6 +36,34 @@ pub fn cannot_start(cause: std::io::Error) -> super::Error {
 
 fn join<T>(thread: thread::ScopedJoinHandle<Result<T>>) -> Result<T> {
     thread.join().unwrap_or_else(|_| fail!(Internal, "a worker thread ended early"))
+}
+
+/// For a thread that is ending and cannot be joined yet. If it unloaded a driver while `exit` ran that
+/// driver's destructors, the host would crash.
+pub fn join_at_exit(ending: thread::JoinHandle<()>) {
+    /// It may be held up for good by a kernel that never ends, or by the thread that exits.
+    const PATIENCE: Duration = Duration::from_secs(5);
+    static ENDING: Mutex<Vec<thread::JoinHandle<()>>> = Mutex::new(Vec::new());
+    extern "C" fn join_all() {
+        let (all, deadline) = (std::mem::take(&mut *ENDING.lock()), Instant::now() + PATIENCE);
+        for ending in all {
+            while !ending.is_finished() && Instant::now() < deadline {
+                thread::sleep(Duration::from_millis(1));
+            }
+            if ending.is_finished() {
+                ending.join().ok();
+            }
+        }
+    }
+    let mut all = ENDING.lock();
+    all.retain(|earlier| !earlier.is_finished());
+    all.push(ending);
+    // Windows has ended every other thread by then. The latest handler runs first, so each time is needed
+    // to come before the destructors of a driver that was loaded since.
+    if cfg!(unix) {
+        // SAFETY: the handler does not unwind, and the library is never unloaded.
+        unsafe { libc::atexit(join_all) };
+    }
 }
 
 /// Runs `work` on a stack that the stated nesting limits cannot exhaust.

@@ -38,10 +38,12 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.queue.state.lock().closed = true;
         self.queue.wake_worker.notify_one();
+        let Some(worker) = self.thread.take() else { return };
         // A release callback may drop the device from inside retirement, which the worker needs, or on the worker.
-        let is_elsewhere = |worker: &JoinHandle<()>| worker.thread().id() != thread::current().id();
-        if !Job::is_finishing_on_this_thread() {
-            self.thread.take().filter(is_elsewhere).map(JoinHandle::join);
+        if Job::is_finishing_on_this_thread() || worker.thread().id() == thread::current().id() {
+            threads::join_at_exit(worker);
+        } else {
+            worker.join().ok();
         }
     }
 }
