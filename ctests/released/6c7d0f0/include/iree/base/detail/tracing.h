@@ -1,0 +1,84 @@
+// IREE's tracing macros. They record nothing and do not evaluate their
+// arguments.
+
+#ifndef HALYARD_IREE_BASE_DETAIL_TRACING_H_
+#define HALYARD_IREE_BASE_DETAIL_TRACING_H_
+
+#include <stdint.h>
+
+#define IREE_TRACING_FEATURES 0
+#define IREE_TRACING_FEATURES_REQUESTED 0
+#define IREE_TRACING_MAX_CALLSTACK_DEPTH 16
+#define IREE_TRACING_FEATURE_INSTRUMENTATION (1 << 0)
+#define IREE_TRACING_FEATURE_INSTRUMENTATION_CALLSTACKS (1 << 1)
+#define IREE_TRACING_FEATURE_INSTRUMENTATION_DEVICE (1 << 2)
+#define IREE_TRACING_FEATURE_ALLOCATION_TRACKING (1 << 3)
+#define IREE_TRACING_FEATURE_ALLOCATION_CALLSTACKS (1 << 4)
+#define IREE_TRACING_FEATURE_FAST_LOCKS (1 << 5)
+#define IREE_TRACING_FEATURE_SLOW_LOCKS (1 << 6)
+#define IREE_TRACING_FEATURE_LOG_MESSAGES (1 << 7)
+#define IREE_TRACING_FEATURE_FIBERS (1 << 8)
+
+typedef uint32_t iree_zone_id_t;
+
+// Each level is the RGB color that it is drawn in.
+enum {
+  IREE_TRACING_MESSAGE_LEVEL_ERROR = 0xFF0000,
+  IREE_TRACING_MESSAGE_LEVEL_WARNING = 0xFFFF00,
+  IREE_TRACING_MESSAGE_LEVEL_INFO = 0xFFFFFF,
+  IREE_TRACING_MESSAGE_LEVEL_VERBOSE = 0xC0C0C0,
+  IREE_TRACING_MESSAGE_LEVEL_DEBUG = 0x00FF00,
+};
+
+enum {
+  IREE_TRACING_PLOT_TYPE_NUMBER,
+  IREE_TRACING_PLOT_TYPE_MEMORY,
+  IREE_TRACING_PLOT_TYPE_PERCENTAGE,
+};
+
+static inline void* iree_tracing_obscure_ptr(void* ptr) { return ptr; }
+
+// A zone declares its variable, since hosts pass it on to their own functions.
+#define IREE_TRACE_ZONE_BEGIN(zone) \
+  iree_zone_id_t zone = 0;          \
+  (void)zone;
+#define IREE_TRACE_ZONE_BEGIN_EXTERNAL(zone, ...) IREE_TRACE_ZONE_BEGIN(zone)
+#define IREE_TRACE_ZONE_BEGIN_NAMED(zone, ...) IREE_TRACE_ZONE_BEGIN(zone)
+#define IREE_TRACE_ZONE_BEGIN_NAMED_DYNAMIC(zone, ...) \
+  IREE_TRACE_ZONE_BEGIN(zone)
+#define IREE_TRACE_ZONE_END(zone) ((void)(zone))
+#define IREE_RETURN_AND_END_ZONE_IF_ERROR(zone, ...) \
+  IREE_RETURN_IF_ERROR(__VA_ARGS__)
+
+#define IREE_TRACE(...)
+#define IREE_TRACE_SCOPE_ID
+#define IREE_TRACE_ALLOC(...)
+#define IREE_TRACE_ALLOC_NAMED(...)
+#define IREE_TRACE_APP_ENTER(...)
+#define IREE_TRACE_APP_EXIT(...)
+#define IREE_TRACE_FIBER_ENTER(...)
+#define IREE_TRACE_FIBER_LEAVE(...)
+#define IREE_TRACE_FRAME_MARK(...)
+#define IREE_TRACE_FRAME_MARK_BEGIN_NAMED(...)
+#define IREE_TRACE_FRAME_MARK_END_NAMED(...)
+#define IREE_TRACE_FRAME_MARK_NAMED(...)
+#define IREE_TRACE_FREE(...)
+#define IREE_TRACE_FREE_NAMED(...)
+#define IREE_TRACE_MESSAGE(...)
+#define IREE_TRACE_MESSAGE_COLORED(...)
+#define IREE_TRACE_MESSAGE_DYNAMIC(...)
+#define IREE_TRACE_MESSAGE_DYNAMIC_COLORED(...)
+#define IREE_TRACE_PLOT_VALUE_F32(...)
+#define IREE_TRACE_PLOT_VALUE_F64(...)
+#define IREE_TRACE_PLOT_VALUE_I64(...)
+#define IREE_TRACE_PUBLISH_SOURCE_FILE(...)
+#define IREE_TRACE_SCOPE(...)
+#define IREE_TRACE_SCOPE_NAMED(...)
+#define IREE_TRACE_SET_APP_INFO(...)
+#define IREE_TRACE_SET_PLOT_TYPE(...)
+#define IREE_TRACE_SET_THREAD_NAME(...)
+#define IREE_TRACE_ZONE_APPEND_TEXT(...)
+#define IREE_TRACE_ZONE_APPEND_VALUE_I64(...)
+#define IREE_TRACE_ZONE_SET_COLOR(...)
+
+#endif  // HALYARD_IREE_BASE_DETAIL_TRACING_H_
