@@ -14,10 +14,14 @@ mod command {
     pub mod array;
     pub mod files;
     pub mod input;
+    pub mod progress;
     pub mod run {
+        mod call;
         pub mod case;
+        pub mod json;
         mod launch;
         mod memory;
+        pub mod model_case;
         mod outputs;
     }
 }
@@ -36,7 +40,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-use command::{array, files, input, report};
+use command::{array, files, input, progress, report};
 use halyard::program;
 
 #[cfg(not(fuzzing))]

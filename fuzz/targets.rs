@@ -2,6 +2,7 @@
 //! An `Internal` error is a finding: a contained panic, or a check that failed.
 
 use crate::array::{Array, Comparison, Tolerance};
+use crate::command::run::{case, json, model_case};
 use crate::seeds::{self, Seeds};
 use halyard::cache::Store;
 use halyard::program::{self, Module, PrintFormat, Program, SpecValues};
@@ -224,7 +225,9 @@ fn case(bytes: &[u8]) -> Result<()> {
     ensure!(!text.contains(&b'/') && !text.contains(&b'\\'), InvalidArgument, "the case could leave its folder");
     let mut options = Options::default();
     options.clspv = Some(folder.join("absent"));
+    options.iree_compile = options.clspv.clone();
     options.disable_validation = true;
     std::fs::write(&path, text).unwrap();
-    crate::command::run::case::read(&path, &options).map(drop)
+    let file = json::CaseFile::read(&path)?;
+    if file.is_for_model() { model_case::read(&file).map(drop) } else { case::read(&file, &options).map(drop) }
 }

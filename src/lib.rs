@@ -1,6 +1,6 @@
-//! Halyard loads GPU compute kernels, checks them, and runs them behind IREE's C HAL API.
+//! Halyard loads GPU compute kernels and whole models, checks them, and runs them behind IREE's C HAL API.
 //!
-//! Each layer uses only those below it: `ffi` and `api`, then `kernel`, `driver`, `hal`, [`toolchain`],
+//! Each layer uses only those below it: `ffi` and `api`, then `model`, `kernel`, `driver`, `hal`, [`toolchain`],
 //! [`translate`], [`program`], [`cache`] and `base`. Every format becomes the same
 //! [`program::Program`], and nothing that runs one asks which compiler made it.
 
@@ -14,6 +14,7 @@ pub mod cache;
 mod driver;
 mod ffi;
 mod kernel;
+mod model;
 mod options;
 pub mod program;
 pub mod toolchain;

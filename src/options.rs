@@ -23,6 +23,8 @@ pub struct Options {
     pub cache_store: Option<std::sync::Arc<dyn crate::cache::Store>>,
     /// The `clspv` program.
     pub clspv: Option<PathBuf>,
+    /// The `iree-compile` program. IREE's ONNX importer is looked for beside it.
+    pub iree_compile: Option<PathBuf>,
     /// Where to write the code that is generated.
     pub dump_dir: Option<PathBuf>,
     /// Take SPIR-V on trust.
@@ -54,6 +56,7 @@ const KEYS: &[&str] = &[
     "cache_dir",
     "cache_size",
     "clspv",
+    "iree_compile",
     "log",
     "dump_dir",
     "disable_validation",
@@ -88,6 +91,7 @@ impl Options {
                     given.map(|size| numbers::byte_size(size.as_bytes())).transpose()?.map(|size| size as u64)
             }
             "clspv" => self.clspv = given.map(Into::into),
+            "iree_compile" => self.iree_compile = given.map(Into::into),
             "log" => log::set_level(log::parse(given.unwrap_or("off"))?),
             "dump_dir" => self.dump_dir = given.map(Into::into),
             "disable_validation" => self.disable_validation = switch(key, value)?,

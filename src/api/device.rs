@@ -10,6 +10,7 @@ use crate::driver::{Gpu, Recorder, adapters};
 use crate::hal::enums::{BUFFER_USAGE_DISPATCH, BUFFER_USAGE_TRANSFER, MEMORY_TYPE_DEVICE_LOCAL};
 use crate::hal::{self, BufferParams, WHOLE_BUFFER, transfer};
 use crate::program::{Program, Slot};
+use crate::toolchain::iree;
 use std::sync::Arc;
 
 /// An open device. Clones share it.
@@ -57,6 +58,11 @@ impl Device {
     /// Its back end, limits and features, one to a line.
     pub fn describe(&self) -> String {
         self.opened().gpu().describe()
+    }
+
+    /// What [`iree::compile`] must know to compile a model for it.
+    pub fn compiler_target(&self) -> iree::Target {
+        iree::Target { max_binding_size: self.opened().gpu().properties().max_storage_size }
     }
 
     /// A buffer with unspecified contents.

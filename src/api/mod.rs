@@ -2,8 +2,10 @@
 
 mod device;
 mod kernel;
+mod model;
 mod timing;
 
 pub use device::*;
 pub use kernel::*;
+pub use model::*;
 pub use timing::*;

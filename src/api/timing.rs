@@ -1,18 +1,25 @@
 //! Timings and traces.
 
-use super::Commands;
+use super::{Commands, Device};
 use crate::base::{Result, trace};
 pub use crate::driver::timing::DispatchTime;
 use std::path::Path;
+
+impl Device {
+    /// Runs `work`, and gives the time on the device of each dispatch that ended meanwhile, on any thread.
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Vec<DispatchTime>> {
+        let queue = self.opened().queue();
+        queue.begin_timing()?;
+        let (ran, times) = (work(), queue.end_timing());
+        ran.and(times)
+    }
+}
 
 impl Commands {
     /// As [`run`](Self::run), giving each dispatch's time on the device. Those that other threads
     /// run on the device meanwhile are included.
     pub fn run_timed(self) -> Result<Vec<DispatchTime>> {
-        let queue = self.device.opened().queue().clone();
-        queue.begin_timing()?;
-        let (ran, times) = (self.run(), queue.end_timing());
-        ran.and(times)
+        self.device.clone().time(|| self.run())
     }
 }
 

@@ -65,3 +65,9 @@ impl From<std::io::Error> for Error {
         Self::new(code, error)
     }
 }
+
+/// The error for a file that cannot be read, written or whatever `verb` says, with its name.
+pub fn file_failure(verb: &str, path: &std::path::Path, cause: std::io::Error) -> Error {
+    let message = format!("cannot {verb} {}: {cause}", path.display());
+    Error::new(Error::from(cause).code(), message)
+}

@@ -30,8 +30,12 @@ pub fn set_level(level: u8) {
     LEVEL.store(level, Ordering::Relaxed);
 }
 
+pub fn is_on(level: Level) -> bool {
+    level as u8 <= LEVEL.load(Ordering::Relaxed)
+}
+
 pub fn write(level: Level, message: std::fmt::Arguments) {
-    if level as u8 <= LEVEL.load(Ordering::Relaxed) {
+    if is_on(level) {
         // A closed stderr is the host's business.
         let _ = writeln!(std::io::stderr(), "halyard: {}: {message}", NAMES[level as usize]);
     }

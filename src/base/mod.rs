@@ -14,6 +14,7 @@ pub mod inline_loop;
 pub mod io;
 pub mod log;
 pub mod loops;
+pub mod mapped;
 pub mod numbers;
 pub mod object;
 pub mod status;

@@ -26,7 +26,7 @@ kinds! {
     FileHandle "a file handle" PipelineLayout "a pipeline layout" Semaphore "a semaphore"
     SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
     Program "a program" Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler"
-    MslRequest "an MSL request"
+    MslRequest "an MSL request" Model "a model" Parameters "a set of parameters"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;

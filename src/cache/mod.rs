@@ -23,7 +23,7 @@ pub const MAX_ENTRY: usize = 256 << 20;
 pub enum Kind {
     /// That a SPIR-V module is valid.
     Verdict,
-    /// Code in another language.
+    /// Code in another language, or a compiled model.
     Translation,
     /// What clspv made of some source.
     Clspv,

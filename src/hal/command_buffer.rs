@@ -39,6 +39,13 @@ impl BufferRef {
         Self { bits: 0, buffer, offset, length }
     }
 
+    /// The same, with its binding's number, and its place in the binding table.
+    pub fn placed(self, ordinal: u32, slot: u32) -> Result<Self> {
+        ensure!(ordinal < 1 << 8, OutOfRange, "binding {ordinal} is not below the limit of {}", 1 << 8);
+        ensure!(slot < 1 << 24 || !self.buffer.is_null(), OutOfRange, "slot {slot} is not below the limit of {}", 1 << 24);
+        Ok(Self { bits: slot << 8 | ordinal, ..self })
+    }
+
     pub fn ordinal(self) -> u32 {
         self.bits & 0xFF
     }
@@ -68,6 +75,11 @@ pub struct BindingTable {
 }
 
 impl BindingTable {
+    /// The caller keeps the entries alive while the table is in use.
+    pub fn of(entries: &[TableEntry]) -> Self {
+        Self { count: entries.len(), bindings: entries.as_ptr() }
+    }
+
     pub fn entries(&self) -> Result<&[TableEntry]> {
         let Self { count, bindings } = *self;
         Ok(slice!(bindings, count))

@@ -210,6 +210,10 @@ impl Device {
         Ok(arg!(device_allocator))
     }
 
+    pub fn host_allocator(&self) -> Result<HostAllocator> {
+        Ok(slot!(self, host_allocator))
+    }
+
     pub fn semaphore(&self, value: u64) -> Result<Ref<Semaphore>> {
         dispatch_new!(self, create_semaphore, value)
     }

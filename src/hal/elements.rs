@@ -112,7 +112,8 @@ fn parse_real(token: &[u8], element_type: ElementType) -> Option<u64> {
     Some(word).filter(|&word| !real(word, element_type).is_infinite() || !token.iter().any(u8::is_ascii_digit))
 }
 
-fn real(word: u64, element_type: ElementType) -> f64 {
+/// The value of a float's bits.
+pub fn real(word: u64, element_type: ElementType) -> f64 {
     match element_type {
         ELEMENT_TYPE_BFLOAT_16 => bf16::from_bits(word as u16).to_f64(),
         ELEMENT_TYPE_FLOAT_16 => f16::from_bits(word as u16).to_f64(),

@@ -55,6 +55,18 @@ impl CommandBuffer {
         dispatch!(self, update_buffer, source_buffer, source_offset, target)
     }
 
+    /// As `update`, where the target has the length of `bytes`.
+    pub fn update_from(&self, bytes: &[u8], mut target: BufferRef) -> Result<()> {
+        target.length = bytes.len();
+        self.update(bytes.as_ptr().cast(), 0, target)
+    }
+
+    /// Makes all later commands wait for all earlier ones.
+    pub fn full_barrier(&self) -> Result<()> {
+        let work = EXECUTION_STAGE_DISPATCH | EXECUTION_STAGE_TRANSFER;
+        dispatch!(self, execution_barrier, work, work, 0, 0, std::ptr::null(), 0, std::ptr::null())
+    }
+
     pub fn copy(&self, source: BufferRef, target: BufferRef) -> Result<()> {
         if target.length == 0 {
             return Ok(());
@@ -133,6 +145,14 @@ impl CommandBuffer {
             self.need(binding, Needs::BINDING).context(|| format!("set {set}, binding {}", binding.ordinal()))?;
         }
         dispatch!(self, push_descriptor_set, layout.as_ptr(), set, bindings.len(), bindings.as_ptr())
+    }
+
+    pub fn dispatch(&self, executable: &Executable, entry_point: i32, [x, y, z]: [u32; 3]) -> Result<()> {
+        self.allow(COMMAND_CATEGORY_DISPATCH)?;
+        if x | y | z == 0 {
+            return Ok(());
+        }
+        dispatch!(self, dispatch, executable.as_ptr(), entry_point, x, y, z)
     }
 
     pub fn dispatch_indirect(&self, executable: &Executable, entry_point: i32, counts: BufferRef) -> Result<()> {

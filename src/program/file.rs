@@ -2,7 +2,8 @@
 
 use super::{Format, Program, limits, tvm, vmfb};
 use crate::Options;
-use crate::base::{Context, Error, Result};
+use crate::base::errno::file_failure;
+use crate::base::{Context, Result};
 use std::io::Read;
 use std::path::Path;
 
@@ -20,12 +21,6 @@ impl Program {
         };
         load().context(|| format!("in {}", path.display()))
     }
-}
-
-/// The error for a file that cannot be read, written or whatever `verb` says, with its name.
-pub fn file_failure(verb: &str, path: &Path, cause: std::io::Error) -> Error {
-    let message = format!("cannot {verb} {}: {cause}", path.display());
-    Error::new(Error::from(cause).code(), message)
 }
 
 /// A file's bytes, up to the limit for what it holds. Pipes and devices may never end.

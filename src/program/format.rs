@@ -1,7 +1,7 @@
 //! The names of formats, and telling them apart by their bytes.
 
 use super::{Format, tvm};
-use crate::base::{Result, text};
+use crate::base::{Error, Result, text};
 
 impl Format {
     /// Every format that can be loaded.
@@ -33,6 +33,7 @@ pub(super) enum Reader {
     Spve,
     Vke1,
     WgslContainer,
+    Wgs1,
     Spirv,
     Wgsl,
     Vmfb,
@@ -46,7 +47,7 @@ impl Reader {
     fn description(self) -> &'static str {
         match self {
             Self::Spve | Self::Vke1 => "an IREE executable for Vulkan (format `vulkan-spirv-fb`)",
-            Self::WgslContainer => "an IREE executable for WebGPU (format `webgpu-wgsl-fb`)",
+            Self::WgslContainer | Self::Wgs1 => "an IREE executable for WebGPU (format `webgpu-wgsl-fb`)",
             Self::Spirv => "bare SPIR-V (format `spirv`)",
             Self::Wgsl => "text (format `wgsl`)",
             Self::Vmfb => "a .vmfb, which holds executables",
@@ -72,15 +73,34 @@ impl Foreign {
     }
 }
 
+const FOREIGN_NAMES: [&str; 4] = ["Metal", "CUDA", "ROCm", "the CPU"];
+const CURE: &str = "compile for Vulkan instead, with --iree-hal-target-device=vulkan \
+                    (--iree-hal-target-backends=vulkan-spirv in 2024's compiler)";
+
 impl std::fmt::Display for Foreign {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "an IREE executable for {}; compile for Vulkan instead, with --iree-hal-target-device=vulkan \
-             (--iree-hal-target-backends=vulkan-spirv in 2024's compiler)",
-            ["Metal", "CUDA", "ROCm", "the CPU"][*self as usize]
-        )
+        write!(f, "an IREE executable for {}; {CURE}", FOREIGN_NAMES[*self as usize])
     }
+}
+
+/// The refusal of a model that asks for a device, an executable format or a module with this name.
+pub(crate) fn cure_for_target(name: &str) -> Error {
+    if Format::from_name(name) == Some(Format::IreeSpirvBda) {
+        return error!(
+            Unavailable,
+            "the model's kernels (`{name}`) need bufferDeviceAddress, which the device lacks; compile it with \
+             --iree-vulkan-dispatch-abi=descriptors"
+        );
+    }
+    let prefixes: [&[&str]; 4] = [
+        &["metal"],
+        &["cuda"],
+        &["rocm", "hip", "amd"],
+        &["local", "embedded-", "system-", "static", "vmvx", "hal_inline", "hal_loader"],
+    ];
+    let foreign = prefixes.iter().position(|prefixes| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+    let target = foreign.map_or("another kind of device", |foreign| FOREIGN_NAMES[foreign]);
+    error!(Unimplemented, "the model was compiled for {target} (`{name:.80}`); {CURE}")
 }
 
 pub(super) enum Signature {
@@ -93,12 +113,12 @@ pub(super) enum Signature {
 }
 
 impl Signature {
-    fn description(&self) -> Option<String> {
+    pub fn description(&self) -> Option<String> {
         Some(match self {
             Self::Known(reader) => reader.description().into(),
             Self::Foreign(foreign) => foreign.to_string(),
             Self::Version(identifier @ [b'W', ..]) => {
-                format!("IREE's WebGPU container `{}`; the version accepted is `WGSL`", identifier.escape_ascii())
+                format!("IREE's WebGPU container `{}`; the versions accepted are `WGSL` and `WGS1`", identifier.escape_ascii())
             }
             Self::Version(identifier) => format!(
                 "IREE's Vulkan container `{}`; the versions accepted are `SPVE` and `VKE1`",
@@ -141,6 +161,7 @@ fn iree_identifier(identifier: &[u8; 4]) -> Option<Signature> {
         b"SPVE" => Signature::Known(Reader::Spve),
         b"VKE1" => Signature::Known(Reader::Vke1),
         b"WGSL" => Signature::Known(Reader::WgslContainer),
+        b"WGS1" => Signature::Known(Reader::Wgs1),
         [b'V', b'K', b'E', b'0'..=b'9'] | [b'W', b'G', b'S', b'0'..=b'9'] => Signature::Version(*identifier),
         b"MTLE" | [b'M', b'T', b'L', b'0'..=b'9'] => Signature::Foreign(Foreign::Metal),
         b"CUDA" | [b'C', b'D', b'A', b'0'..=b'9'] => Signature::Foreign(Foreign::Cuda),
@@ -168,7 +189,7 @@ pub(super) fn choose_reader(bytes: &[u8], format: Option<Format>) -> Result<Read
     let name = format.name();
     let (readers, expected): (&[Reader], _) = match format {
         Format::IreeSpirv | Format::IreeSpirvBda => (&[Reader::Spve, Reader::Vke1], "the identifier `SPVE` or `VKE1`"),
-        Format::IreeWgsl => (&[Reader::WgslContainer], "the identifier `WGSL`"),
+        Format::IreeWgsl => (&[Reader::WgslContainer, Reader::Wgs1], "the identifier `WGSL` or `WGS1`"),
         Format::Spirv | Format::Clspv => (&[Reader::Spirv], "SPIR-V's magic number"),
         Format::Wgsl => (&[Reader::Wgsl], "text"),
         Format::Tvm => {

@@ -100,6 +100,7 @@ impl Program {
             Reader::Spve => iree::read_spve(bytes)?.load(count, options),
             Reader::Vke1 => iree::read_vke1(bytes)?.load(count, options),
             Reader::WgslContainer => iree::read_wgsl(bytes)?.load(count, options),
+            Reader::Wgs1 => iree::read_wgs1(bytes)?.load(count, options),
             Reader::Spirv => bare(Format::Spirv, Piece::Spirv(bytes)).load(count, options),
             Reader::Wgsl => bare(Format::Wgsl, Piece::Wgsl(bytes)).load(count, options),
             Reader::TvmBlob => tvm::load(bytes, options),

@@ -9,8 +9,8 @@ mod bindings;
 pub mod features;
 mod fields;
 mod file;
-mod format;
-mod generated;
+pub(crate) mod format;
+pub(crate) mod generated;
 mod images;
 mod iree;
 pub mod limits;
@@ -22,13 +22,14 @@ mod subgroups;
 #[cfg(test)]
 pub(crate) mod tests;
 pub mod tvm;
-mod vmfb;
+pub(crate) mod vmfb;
 pub(crate) mod wgsl;
 
 pub use arguments::*;
-pub use file::{file_failure, read_file};
+pub use crate::base::errno::file_failure;
+pub use file::read_file;
 pub use images::*;
 pub use model::*;
 pub use spirv::words::from_bytes as spirv_words;
 pub use spirv::{disassemble_spirv, validate_spirv};
-pub use vmfb::{Embedded, executables};
+pub use vmfb::{Embedded, executables, is_vmfb};

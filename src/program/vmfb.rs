@@ -1,4 +1,4 @@
-//! The executables in one of IREE's compiled modules.
+//! The file of one of IREE's compiled modules: its tables, and the executables in it.
 
 use super::format::{self, Reader, Signature};
 use super::generated::vmfb::Module;
@@ -58,7 +58,8 @@ pub fn executables(bytes: &[u8]) -> Result<Option<Vec<Embedded>>> {
     Ok(Some(found))
 }
 
-pub(super) fn is_vmfb(bytes: &[u8]) -> bool {
+/// Whether bytes start as a `.vmfb` does. The first 16 are enough.
+pub fn is_vmfb(bytes: &[u8]) -> bool {
     matches!(format::signature(bytes), Signature::Known(Reader::Vmfb))
 }
 
@@ -66,8 +67,8 @@ pub(super) fn is_vmfb(bytes: &[u8]) -> bool {
 fn format_of(bytes: &[u8]) -> Option<&'static str> {
     match format::signature(bytes) {
         Signature::Known(Reader::Vke1) => Some(iree::read_vke1(bytes).map_or(Format::IreeSpirv, |it| it.format).name()),
+        Signature::Known(Reader::WgslContainer | Reader::Wgs1) | Signature::Version([b'W', ..]) => Some(Format::IreeWgsl.name()),
         Signature::Known(Reader::Spve) | Signature::Version(_) => Some(Format::IreeSpirv.name()),
-        Signature::Known(Reader::WgslContainer) => Some(Format::IreeWgsl.name()),
         Signature::Known(Reader::Elf) => Some("embedded-elf"),
         Signature::Known(Reader::Vmfb) => Some("vmvx-bytecode-fb"),
         Signature::Foreign(foreign) => Some(foreign.format()),
@@ -101,21 +102,40 @@ fn zip_members(bytes: &[u8]) -> Result<Vec<(String, &[u8])>> {
     (0..count).map(member).collect()
 }
 
-/// A bare module is a flatbuffer after its size. Large data follows, from the next multiple of 64.
-fn rodata(bytes: &[u8]) -> Result<Vec<(String, &[u8])>> {
-    let size = u64::from(u32::from_le(bytemuck::pod_read_unaligned(&bytes[..4])));
-    let flatbuffer = range(bytes, 0, 4 + size).ok_or_else(|| {
-        error!(InvalidArgument, "the .vmfb is cut short: it promises {size} bytes, and {} follow", bytes.len() - 4)
+/// A model's verified tables, and its constant segments.
+pub(crate) fn open(bytes: &[u8]) -> Result<(Module<'_>, Vec<&[u8]>)> {
+    if !is_vmfb(bytes) {
+        let what = format::signature(bytes).description().unwrap_or_else(|| match bytes {
+            [] => "empty".into(),
+            _ => format!("something that starts with \"{}\"", bytes[..bytes.len().min(32)].escape_ascii()),
+        });
+        fail!(InvalidArgument, "this is not a .vmfb but {what}; `halyard compile` makes one from ONNX or MLIR");
+    }
+    // Reading the archive's directory, which comes last, also finds a download that was cut short.
+    let members = if bytes.starts_with(b"PK") { zip_members(bytes)? } else { Vec::new() };
+    let module = members.iter().find(|(name, _)| name == "module.fb").map_or(bytes, |&(_, module)| module);
+    tables(bytes, module.as_ptr().addr() - bytes.as_ptr().addr())
+}
+
+/// At `start`, a flatbuffer follows its size. Large data comes after it, from the file's next multiple of 64.
+fn tables(bytes: &[u8], start: usize) -> Result<(Module<'_>, Vec<&[u8]>)> {
+    let rest = &bytes[start..];
+    let size = rest.first_chunk().map_or(0, |&size| u32::from_le_bytes(size));
+    let flatbuffer = range(rest, 0, 4 + u64::from(size)).ok_or_else(|| {
+        let left = rest.len().saturating_sub(4);
+        error!(InvalidArgument, "the .vmfb is cut short: it promises {size} bytes, and {left} follow")
     })?;
-    let module = flatbuffers::size_prefixed_root::<Module>(flatbuffer).map_err(iree::verification_error)?;
-    let outside = bytes.get(flatbuffer.len().next_multiple_of(64)..).unwrap_or_default();
+    let module = iree::verified(flatbuffer, flatbuffers::size_prefixed_root_with_opts::<Module>)?;
+    let outside = bytes.get((start + flatbuffer.len()).next_multiple_of(64)..).unwrap_or_default();
     let segments = module.segments().into_iter().flatten().enumerate().map(|(index, segment)| {
         let data = segment.inside().map(|data| data.bytes()).or(range(outside, segment.offset(), segment.length()));
-        let data =
-            data.ok_or_else(|| error!(InvalidArgument, "data segment {index} runs past the end of the .vmfb"))?;
-        Ok((String::new(), data))
+        data.ok_or_else(|| error!(InvalidArgument, "data segment {index} runs past the end of the .vmfb"))
     });
-    segments.collect()
+    Ok((module, segments.collect::<Result<_>>()?))
+}
+
+fn rodata(bytes: &[u8]) -> Result<Vec<(String, &[u8])>> {
+    Ok(tables(bytes, 0)?.1.into_iter().map(|segment| (String::new(), segment)).collect())
 }
 
 fn range(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {

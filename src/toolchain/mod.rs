@@ -2,3 +2,5 @@
 
 pub mod builder;
 pub mod clspv;
+pub mod iree;
+mod process;

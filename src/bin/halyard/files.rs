@@ -2,6 +2,7 @@
 
 use halyard::Result;
 pub use halyard::program::file_failure as failure;
+use std::io::Read;
 use std::path::Path;
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -18,4 +19,11 @@ pub fn write_text(path: Option<&Path>, text: &str) -> Result<()> {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// By its name, or else by its first bytes. Those of a pipe cannot be read twice, so they are left alone.
+pub fn is_vmfb(path: &Path) -> bool {
+    let mut start = [0; 16];
+    let is_read = path.is_file() && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    has_extension(path, "vmfb") || (is_read && halyard::program::is_vmfb(&start))
 }

@@ -1,9 +1,9 @@
-//! A kernel's file, as every subcommand takes one: any format, a .vmfb, or OpenCL C.
+//! A file, as every subcommand takes one: a kernel of any format, a .vmfb, or source that compiles to either.
 
-use crate::files;
+use crate::{files, progress};
 use halyard::program::{self, Embedded, Format, Program};
-use halyard::toolchain::clspv;
-use halyard::{Context, Options, Result};
+use halyard::toolchain::{clspv, iree};
+use halyard::{Context, Device, ModelInfo, Options, Result};
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub struct Reading {
     /// The file's format [default: the bytes decide]
     #[arg(long, value_name = "NAME")]
     pub format: Option<String>,
-    /// clspv's options, for a .cl file
+    /// The compiler's options, for a .cl, .onnx or .mlir file
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub options: Option<String>,
 }
@@ -51,7 +51,13 @@ impl From<String> for Entry {
 pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
     let source = program::read_file(path)?;
     ensure!(!source.is_empty(), InvalidArgument, "{} is empty", path.display());
-    clspv::compile(&source, Some(path), arguments, options)
+    progress::during(&format!("compiling {}", path.display()), || clspv::compile(&source, Some(path), arguments, options))
+}
+
+/// For `device` or, without one, for any.
+pub fn compile_model(path: &Path, flags: &[String], device: Option<&Device>, options: &Options) -> Result<Vec<u8>> {
+    let target = device.map(Device::compiler_target).unwrap_or_default();
+    progress::during(&format!("compiling {}", path.display()), || iree::compile(path, &target, flags, options))
 }
 
 impl Reading {
@@ -63,17 +69,30 @@ impl Reading {
         self.format.as_deref().map(known).transpose()
     }
 
-    pub fn compile(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
-        compile(path, &clspv::split_options(self.options.as_deref().unwrap_or_default())?, options)
+    pub fn compiler_options(&self) -> Result<Vec<String>> {
+        clspv::split_options(self.options.as_deref().unwrap_or_default())
     }
 
-    /// The file, or for OpenCL C what it compiles to.
+    pub fn compile(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
+        compile(path, &self.compiler_options()?, options)
+    }
+
+    /// The file, or for source what it compiles to.
     pub fn bytes(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
         if files::has_extension(path, "cl") {
             return self.compile(path, options);
         }
-        ensure!(self.options.is_none(), InvalidArgument, "--options is for a .cl file, not {}", path.display());
+        if iree::is_source(path) {
+            return compile_model(path, &self.compiler_options()?, None, options);
+        }
+        self.check_no_options(path)?;
         program::read_file(path)
+    }
+
+    pub fn check_no_options(&self, path: &Path) -> Result<()> {
+        let name = path.display();
+        ensure!(self.options.is_none(), InvalidArgument, "--options is for a .cl file, or ONNX or MLIR, not {name}");
+        Ok(())
     }
 
     /// `bytes` came from `path`.
@@ -108,6 +127,15 @@ impl Reading {
 
     pub fn load(&self, path: &Path, options: &Options) -> Result<Contents> {
         self.parse(&self.bytes(path, options)?, path, options)
+    }
+
+    /// As `load`. Of a .vmfb, unless one executable is picked, it also reads the program.
+    pub fn load_with_model(&self, path: &Path, options: &Options) -> Result<(Contents, Option<Result<ModelInfo>>)> {
+        let (bytes, place) = (self.bytes(path, options)?, || format!("in {}", path.display()));
+        let members = program::executables(&bytes).context(place)?.filter(|_| self.executable.is_none());
+        let model = members.as_ref().map(|_| ModelInfo::read(&bytes).context(place));
+        let has_no_kernels = members.is_some_and(|members| members.is_empty());
+        Ok((if has_no_kernels { Contents::Several(Vec::new()) } else { self.parse(&bytes, path, options)? }, model))
     }
 }
 

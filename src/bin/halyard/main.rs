@@ -12,6 +12,7 @@ mod files;
 mod input;
 mod inspect;
 mod pack;
+mod progress;
 mod run;
 mod translate;
 mod validate;
@@ -22,7 +23,7 @@ use report::Outcome;
 use std::io::Write;
 use std::process::ExitCode;
 
-/// Runs GPU compute kernels.
+/// Runs GPU compute kernels and whole models.
 #[derive(Parser)]
 #[command(name = "halyard", version, after_help = "Exit status: 0, fine; 1, results differ; 2, an error.")]
 struct Arguments {
@@ -37,15 +38,15 @@ struct Arguments {
 enum Command {
     /// List the devices, and describe the one that would be used
     Devices,
-    /// Run a case file, or one kernel on some arguments
+    /// Run a case file, or a model or a kernel on some arguments
     Run(Box<run::Arguments>),
-    /// Show a file's kernels and what they take
+    /// Show a file's functions and kernels, and what they take
     Inspect(inspect::Arguments),
     /// Check a file's code
     Validate(validate::Arguments),
     /// Print a file's code as text
     Disassemble(disassemble::Arguments),
-    /// Compile OpenCL C to SPIR-V with clspv
+    /// Compile ONNX or MLIR to a .vmfb with IREE's compiler, or OpenCL C to SPIR-V with clspv
     Compile(compile::Arguments),
     /// Translate a kernel to MSL, WGSL or SPIR-V
     Translate(translate::Arguments),

@@ -40,6 +40,11 @@ pub fn line(text: std::fmt::Arguments) -> Result<()> {
     }
 }
 
+pub fn warn(text: &str) {
+    // There is nowhere to report a failure to warn.
+    writeln!(std::io::stderr(), "warning: {}", printable(text)).ok();
+}
+
 /// Text from a file, with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A kernel of any format
+    /// A model, or a kernel of any format
     file: PathBuf,
     /// Check SPIR-V for this Vulkan version too; 1.1spv1.4 is 1.1 with VK_KHR_spirv_1_4
     #[arg(long, value_name = "VERSION", value_parser = ENVIRONMENTS.map(|row| row.0))]
@@ -25,7 +25,9 @@ pub fn run(Arguments { file, vulkan, reading }: &Arguments, options: &Options) -
     let mut options = options.clone();
     options.disable_validation = false;
     let environment = ENVIRONMENTS.iter().find(|row| Some(row.0) == vulkan.as_deref());
-    for (name, program) in reading.load(file, &options)?.programs()? {
+    let (contents, model) = reading.load_with_model(file, &options)?;
+    let (programs, model) = (contents.programs()?, model.transpose()?);
+    for (name, program) in programs {
         let label = name.map_or_else(|| file.display().to_string(), |name| printable(&name));
         for (index, module) in program.modules.iter().enumerate() {
             if let (Module::Spirv(words), Some((_, vulkan, spirv))) = (module, environment) {
@@ -34,6 +36,9 @@ pub fn run(Arguments { file, vulkan, reading }: &Arguments, options: &Options) -
             }
         }
         say!("{label}: valid {}; entry points: {}", program.format.name(), program.entry_points.len());
+    }
+    if let Some(model) = model {
+        say!("{}: valid bytecode; functions: {}", file.display(), model.functions.len());
     }
     Ok(Outcome::Fine)
 }

@@ -326,13 +326,8 @@ pub unsafe extern "C" fn iree_hal_command_buffer_dispatch(
     workgroup_y: u32,
     workgroup_z: u32,
 ) -> RawStatus {
-    guard(|| {
-        let (commands, executable) = (dispatching(command_buffer)?, handle!(executable).as_ptr());
-        if workgroup_x | workgroup_y | workgroup_z == 0 {
-            return Ok(());
-        }
-        dispatch!(commands, dispatch, executable, entry_point, workgroup_x, workgroup_y, workgroup_z)
-    })
+    let counts = [workgroup_x, workgroup_y, workgroup_z];
+    guard(|| handle!(command_buffer).dispatch(handle!(executable), entry_point, counts))
 }
 
 /// Runs an entry point over a grid whose three 32-bit counts are read from a buffer when it runs.

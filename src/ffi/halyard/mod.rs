@@ -9,6 +9,7 @@ mod enums;
 mod image;
 mod kernel;
 mod metal;
+mod model;
 mod msl;
 mod options;
 mod reflection;

@@ -9,9 +9,12 @@ mod vke1_generated;
 #[rustfmt::skip]
 mod vmfb_generated;
 #[rustfmt::skip]
+mod wgs1_generated;
+#[rustfmt::skip]
 mod wgsl_generated;
 
 pub use spve_generated::spve;
 pub use vke1_generated::vke_1 as vke1;
 pub use vmfb_generated::vmfb;
+pub use wgs1_generated::wgs_1 as wgs1;
 pub use wgsl_generated::wgsl;

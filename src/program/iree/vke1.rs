@@ -1,17 +1,16 @@
 //! `vulkan-spirv-fb` and `vulkan-spirv-bda-v1` with the identifier `VKE1`.
 
-use super::{check_entry_count, root, word_bytes};
+use super::{check_entry_count, root, without_header, word_bytes};
 use crate::base::{Context, Result};
 use crate::program::generated::vke1::{Executable, Pipeline};
 use crate::program::load::{Contents, Export, Piece};
 use crate::program::{Constants, Format, limits};
 
-const HEADER_BYTES: usize = 64;
 /// The push constants that the runtime fills for a kernel that takes addresses.
 const ROOT_BYTES: u32 = 32;
 
 pub fn read(bytes: &[u8]) -> Result<Contents<'_>> {
-    let executable = root::<Executable>(without_header(bytes)?, "VKE1")?;
+    let executable = root::<Executable>(without_header(bytes, "VKE1")?, "VKE1")?;
     let pipelines = executable.pipelines().unwrap_or_default();
     check_entry_count(pipelines.len())?;
     let exports = (pipelines.iter().enumerate())
@@ -23,26 +22,6 @@ pub fn read(bytes: &[u8]) -> Result<Contents<'_>> {
         format: if by_address { Format::IreeSpirvBda } else { Format::IreeSpirv },
         pieces: pieces.collect(),
         exports: Some(exports),
-    })
-}
-
-/// From 3.9, the flatbuffer follows the identifier, a version and its size.
-fn without_header(bytes: &[u8]) -> Result<&[u8]> {
-    if !bytes.starts_with(b"VKE1") {
-        return Ok(bytes);
-    }
-    let Some((header, rest)) = bytes.split_at_checked(HEADER_BYTES) else {
-        fail!(InvalidArgument, "the executable has {} bytes; its header alone has {HEADER_BYTES}", bytes.len());
-    };
-    let version = u32::from_le(bytemuck::pod_read_unaligned(&header[4..8]));
-    ensure!(version == 0, Unimplemented, "the `VKE1` header has version {version}; the version accepted is 0");
-    let size = u64::from_le(bytemuck::pod_read_unaligned(&header[8..16]));
-    usize::try_from(size).ok().and_then(|size| rest.get(..size)).ok_or_else(|| {
-        error!(
-            InvalidArgument,
-            "the executable is cut short: its header promises {size} bytes, and {} follow",
-            rest.len()
-        )
     })
 }
 

@@ -3,7 +3,8 @@
 //! clspv cannot list the files that it reads, so this follows every `#include`, whether or not it is
 //! compiled, into every folder where it might be found. When in doubt there is no key.
 
-use super::{Job, MAX_SOURCE, read_source};
+use super::job::Job;
+use super::{MAX_SOURCE, read_source};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

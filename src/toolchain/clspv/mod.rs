@@ -3,12 +3,12 @@
 //! clspv is a separate process because it is all of LLVM, and exits on an option that it does not know.
 
 mod inputs;
-mod process;
+mod job;
 
 use crate::Options;
 use crate::base::{Context, Result};
 use crate::cache::{Entry, Kind};
-use std::io::Read;
+use job::{Job, read_up_to};
 use std::path::Path;
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ pub fn compile_within(
     arguments.iter().try_for_each(|argument| check_argument(argument))?;
     // A pipe cannot be read twice, so only a file that still holds the source is given by name.
     let file = source_path.filter(|path| path.is_file() && read_source(path).is_ok_and(|bytes| bytes == source));
-    let job = Job { tool: &process::find(options)?, source, file, arguments };
+    let job = Job { tool: &job::find_tool(options)?, source, file, arguments };
 
     let is_caching = options.cache_dir.is_some() || options.cache_store.is_some();
     let key = is_caching.then(|| inputs::fingerprint(&job)).flatten();
@@ -48,7 +48,7 @@ pub fn compile_within(
     if let Some(spirv) = entry.as_ref().and_then(Entry::load) {
         return Ok(spirv);
     }
-    let spirv = process::run(&job, time_limit)?;
+    let spirv = job.run(time_limit)?;
     // If a file was saved meanwhile, there is no telling which version clspv read.
     if let Some(entry) = entry.filter(|_| inputs::fingerprint(&job) == key) {
         entry.store(&spirv);
@@ -64,22 +64,7 @@ pub fn read_source(path: &Path) -> Result<Vec<u8>> {
 /// Splits options at white space, with a POSIX shell's quotes and backslashes. Nothing is expanded.
 pub fn split_options(text: &str) -> Result<Vec<String>> {
     shlex::split(&text.replace("\r\n", "\n"))
-        .ok_or_else(|| error!(InvalidArgument, "clspv's options end inside a quote or after a backslash: {text}"))
-}
-
-/// One run of the compiler.
-struct Job<'a> {
-    tool: &'a Path,
-    source: &'a [u8],
-    /// The file that holds `source`. Without one, clspv reads standard input.
-    file: Option<&'a Path>,
-    arguments: &'a [String],
-}
-
-fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+        .ok_or_else(|| error!(InvalidArgument, "the compiler's options end inside a quote or after a backslash: {text}"))
 }
 
 fn check_source(source: &[u8]) -> Result<()> {

@@ -28,7 +28,7 @@ impl Array {
         let header = NpyHeader::from_reader(&mut rest).map_err(unreadable)?;
         let dtype = header.dtype();
         let DType::Plain(ty) = &dtype else { fail!(Unimplemented, "structured arrays are not supported") };
-        let element = Element::find(&dtype.descr(), |element| {
+        let element = Element::find(Element::all(), &dtype.descr(), |element| {
             ty.type_char().to_str().starts_with(element.kind) && ty.num_bytes() == Some(element.size)
         })?;
         let shape: Vec<usize> = header.shape().iter().map(|&length| length.try_into().unwrap_or(usize::MAX)).collect();
@@ -48,7 +48,7 @@ impl Array {
             "the array is cut short: {shape:?} needs {size} bytes, and has {found}"
         );
         if ty.endianness() == Endianness::Big {
-            bytes.chunks_exact_mut(element.size).for_each(<[u8]>::reverse);
+            bytes.chunks_exact_mut(element.size / element.parts()).for_each(<[u8]>::reverse);
         }
         let array = Self { element, shape, bytes };
         Ok(if header.order() == Order::Fortran { array.transposed_from_fortran() } else { array })

@@ -16,6 +16,11 @@ impl Element {
         Scalar { kind, bytes }
     }
 
+    /// None for a type that only arrays have.
+    pub fn as_scalar(self) -> Option<Scalar> {
+        Self::from_name(self.name).ok().map(Self::scalar)
+    }
+
     pub fn of(scalar: Scalar) -> Result<Self> {
         Self::from_name(&scalar_name(scalar))
     }

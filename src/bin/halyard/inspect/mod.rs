@@ -1,5 +1,6 @@
 //! `halyard inspect`. The table and the JSON show the same records.
 
+mod model;
 mod records;
 mod table;
 
@@ -11,7 +12,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A kernel of any format
+    /// A model, or a kernel of any format
     file: PathBuf,
     /// Print JSON instead of tables
     #[arg(long)]
@@ -26,19 +27,25 @@ fn print_json(record: &impl serde::Serialize) -> Result<()> {
 }
 
 pub fn run(Arguments { file, json, reading }: &Arguments, options: &Options) -> Result<Outcome> {
-    let contents = reading.load(file, options)?;
+    let (contents, info) = reading.load_with_model(file, options)?;
+    let model = info.as_ref().map(model::Model::from);
     match &contents {
         Contents::One(program) if *json => print_json(&Executable::from(program))?,
         Contents::One(program) => table::print(&file.display().to_string(), &program.into())?,
         Contents::Several(members) if *json => {
-            print_json(&Vmfb { format: "vmfb", executables: members.iter().map(Executable::from).collect() })?
+            print_json(&Vmfb { format: "vmfb", model, executables: members.iter().map(Executable::from).collect() })?
         }
         Contents::Several(members) => {
             say!("{}: vmfb; executables: {}", file.display(), members.len());
+            model.as_ref().map_or(Ok(()), model::Model::print)?;
             for member @ Member { name, .. } in members {
                 table::print(&format!("\nexecutable {}", printable(name)), &member.into())?;
             }
         }
+    }
+    // With no kernels, a program that cannot be run leaves nothing of use in the file.
+    if matches!(&contents, Contents::Several(members) if members.is_empty()) {
+        info.transpose()?;
     }
     contents.programs().map(|_| Outcome::Fine)
 }

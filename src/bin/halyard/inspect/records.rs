@@ -1,5 +1,6 @@
 //! What `inspect` reports, in the shape of its JSON.
 
+use super::model::Model;
 use crate::array::{scalar_name, scalar_text};
 use crate::input::Member;
 use crate::run::ADDRESSING;
@@ -10,6 +11,8 @@ use serde_json::{Value, json};
 #[derive(Serialize)]
 pub struct Vmfb<'a> {
     pub format: &'a str,
+    #[serde(flatten)]
+    pub model: Option<Model<'a>>,
     pub executables: Vec<Executable<'a>>,
 }
 

@@ -1,5 +1,6 @@
-//! Case files: a launch and its expected results, in JSON.
+//! A kernel's case file: a launch and its expected results, in JSON.
 
+use super::json::{CaseFile, check_spelling};
 use super::launch::{Call, Given, Grid, Launch, check_count};
 use super::memory::{Data, ImageShape};
 use crate::array::{Element, Tolerance};
@@ -118,35 +119,14 @@ struct Arrays<'a> {
 }
 
 /// The launch, and the lines that it should print.
-pub fn read(path: &Path, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
-    let bytes = halyard::program::read_file(path)?;
-    let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
-    serde_json::from_slice::<Case>(json)
-        .map_err(|cause| {
-            let hint = "; JSON has no comments or trailing commas, and \"nan\" and \"inf\" need their quotes";
-            error!(InvalidArgument, "{cause}{}", if cause.is_syntax() { hint } else { "" })
-        })
-        .and_then(|mut case| {
-            check_spelling(&serde_json::from_slice(json).unwrap_or_default())?;
-            let lines = case.stdout_lines_any_order.take();
-            Ok((case.launch(path.parent().unwrap_or(Path::new("")), options)?, lines))
-        })
-        .context(|| format!("in the case {}", path.display()))
-}
-
-/// A misspelt key would be taken for a note, and leaving out one of these need not make a case fail.
-fn check_spelling(case: &Value) -> Result<()> {
-    let top = ["specializations", "stdout_lines_any_order", "constants", "offset", "options"];
-    let items = ["args", "bindings"].into_iter().filter_map(|list| case[list].as_array()).flatten();
-    for (object, meant) in items.map(|item| (item, &["input", "expect"][..])).chain([(case, &top[..])]) {
-        for meant in meant.iter().filter(|&&meant| object.get(meant).is_none()) {
-            let is_near = |key: &&String| key.len() < 32 && strsim::osa_distance(&key.to_lowercase(), meant) <= 2;
-            if let Some(key) = object.as_object().and_then(|object| object.keys().find(is_near)) {
-                fail!(InvalidArgument, "`{key}` is not a key; write `{meant}`, or give a note a name less like it");
-            }
-        }
+pub fn read(file: &CaseFile, options: &Options) -> Result<(Launch, Option<Vec<String>>)> {
+    let mut case: Case = file.parse()?;
+    for item in ["args", "bindings"].into_iter().filter_map(|list| file.json[list].as_array()).flatten() {
+        check_spelling(item, &["input", "expect"])?;
     }
-    Ok(())
+    check_spelling(&file.json, &["specializations", "stdout_lines_any_order", "constants", "offset", "options"])?;
+    let lines = case.stdout_lines_any_order.take();
+    Ok((case.launch(&file.folder, options)?, lines))
 }
 
 /// A 32-bit word, given signed or unsigned.
@@ -175,7 +155,7 @@ impl Case {
                 reading.load(&folder.join(path), options)?
             }
             (None, Some(path)) => reading.parse(&reading.compile(&folder.join(&path), options)?, &path, options)?,
-            (None, None) => fail!(InvalidArgument, "it needs `executable` or `source`"),
+            (None, None) => fail!(InvalidArgument, "it needs `executable` or `source`, or else `model`"),
         };
         let (program, entry) = contents.kernel(self.entry.as_ref())?;
         let arrays = Arrays { folder, tolerance: Tolerance::new(self.rtol, self.atol)? };

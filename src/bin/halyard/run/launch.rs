@@ -3,11 +3,10 @@
 use super::memory::{Data, ImageShape, Memory};
 use super::outputs::Output;
 use crate::array::{Element, scalar_name};
-use crate::report::printable;
+use crate::report;
 use halyard::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar, Slot};
 use halyard::{Commands, Context, Device, Kernel, Options, Result, Value};
 use parking_lot::Mutex;
-use std::io::Write;
 use std::sync::Arc;
 
 pub struct Launch {
@@ -44,10 +43,9 @@ impl Call {
             }
         };
         let has_wide_types = ["shaderFloat64", "shaderInt64"].iter().any(|&name| entry.features.contains(name));
-        let wide = arrays.iter().map(|data| data.contents.element.scalar()).find(|scalar| scalar.bytes == 8);
+        let wide = arrays.iter().filter_map(|data| data.contents.element.as_scalar()).find(|scalar| scalar.bytes == 8);
         if let Some(scalar) = wide.filter(|_| !has_wide_types) {
-            let (element, name) = (scalar_name(scalar), printable(&entry.name));
-            writeln!(std::io::stderr(), "warning: an array holds {element}, and `{name}` has no 64-bit types").ok();
+            report::warn(&format!("an array holds {}, and `{}` has no 64-bit types", scalar_name(scalar), entry.name));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What is done with a kernel's results.
+//! What is done with a kernel's or a model's results.
 
 use crate::array::{Array, Comparison, Tolerance};
 use crate::files;
@@ -14,7 +14,7 @@ pub struct Output {
     pub label: String,
     /// Its name when saved, with no folder.
     pub file_name: OsString,
-    /// Zeros until the kernel has run.
+    /// Zeros until the work has run.
     pub got: Array,
     /// Without this it is printed.
     pub expected: Option<Expected>,
@@ -55,9 +55,10 @@ pub fn save(outputs: &[Output], folder: &Path) -> Result<()> {
     outputs.iter().try_for_each(|output| output.got.save(&folder.join(&output.file_name)))
 }
 
-pub fn report(outputs: &[Output]) -> Result<Outcome> {
+/// `what` is the kind of thing that ran.
+pub fn report(outputs: &[Output], what: &str) -> Result<Outcome> {
     if outputs.is_empty() {
-        say!("the kernel ran; there is no output to compare");
+        say!("the {what} ran; there is no output to compare");
     }
     let mut outcome = Outcome::Fine;
     for Output { label, got, expected, .. } in outputs {
@@ -65,6 +66,12 @@ pub fn report(outputs: &[Output]) -> Result<Outcome> {
             say!("{label}: {got}");
             continue;
         };
+        // A plain number is compared by its value, whatever width NumPy saved it with.
+        if got.shape != expected.shape || (got.element != expected.element && !got.shape.is_empty()) {
+            say!("{label}: got {}, expected {}", got.type_name(), expected.type_name());
+            outcome = Outcome::ResultsDiffer;
+            continue;
+        }
         let comparison = Comparison::new(got, expected, *tolerance);
         say!("{label}: {comparison}");
         if !comparison.matches() {

@@ -1,12 +1,15 @@
-//! The short form: a kernel and its arguments on the command line.
+//! The short form: a kernel or a model, and its arguments on the command line.
 
+use super::call::{self, Input};
 use super::case::{from_hex, word};
 use super::launch::{Call, Given, Grid, Launch, check_count};
 use super::memory::Data;
 use super::outputs::Output;
 use crate::array::{Array, Element, Tolerance};
+use crate::files;
 use crate::input::{Entry, Reading};
 use halyard::program::{Argument, ArgumentKind, Constants, EntryPoint, Place, ScalarKind, Slot};
+use halyard::toolchain::iree;
 use halyard::{Context, Options, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -14,11 +17,18 @@ use std::path::Path;
 #[derive(clap::Args, Default, PartialEq)]
 #[group(id = "short")]
 pub struct Arguments {
-    /// One for each of the kernel's arguments. A buffer is FILE.npy, expect:FILE.npy, or zeros:TYPE:SHAPE
-    /// as in zeros:f32:4x8. A value is 2.5, 1,2,3,4 or bytes:HEX. Workgroup memory is its size in bytes
+    /// One for each of a kernel's arguments. A buffer is FILE.npy, expect:FILE.npy, or zeros:TYPE:SHAPE
+    /// as in zeros:f32:4x8. A value is 2.5, 1,2,3,4 or bytes:HEX. Workgroup memory is its size in bytes.
+    /// A model takes FILE.npy, zeros:TYPE:SHAPE or a number for each input, and expect:FILE.npy for each result
     #[arg(value_name = "ARGUMENT", allow_negative_numbers = true)]
     values: Vec<OsString>,
-    /// How many workgroups to run
+    /// The model's function [default: the only one, or main]
+    #[arg(long, short, value_name = "NAME")]
+    function: Option<String>,
+    /// A file of the model's parameters: .irpa, .safetensors or GGUF. Give it again for more
+    #[arg(long, short, value_name = "[SCOPE=]FILE")]
+    parameters: Vec<String>,
+    /// How many workgroups of a kernel to run
     #[arg(long, short, value_name = "X[,Y[,Z]]", value_delimiter = ',')]
     workgroups: Option<Vec<u32>>,
     /// Or how many invocations, as in OpenCL
@@ -58,9 +68,64 @@ struct Parameter {
 }
 
 impl Arguments {
+    /// A .vmfb is run whole, unless an option is about one kernel.
+    pub fn is_for_model(&self, file: &Path) -> bool {
+        let Self { workgroups, global, local, offset, entry, set, constants, reading, .. } = self;
+        let launches = workgroups.is_some() || [global, local, offset].iter().any(|range| range.is_some());
+        let picks = entry.is_some() || reading.executable.is_some() || reading.format.is_some();
+        let is_model = self.has_model_options() || iree::is_source(file) || files::is_vmfb(file);
+        is_model && !launches && !picks && set.is_empty() && constants.is_empty()
+    }
+
+    fn has_model_options(&self) -> bool {
+        self.function.is_some() || !self.parameters.is_empty()
+    }
+
+    fn tolerance(&self) -> Result<Tolerance> {
+        Tolerance::new(self.rtol.unwrap_or(0.0), self.atol.unwrap_or(0.0))
+    }
+
+    pub fn call(&self, model: &Path) -> Result<call::Call> {
+        let (mut inputs, mut expected) = (Vec::new(), Vec::new());
+        for value in &self.values {
+            let (text, position) = (value.to_str().unwrap_or_default(), inputs.len());
+            let array = match text.split_once(':') {
+                Some(("expect", path)) => {
+                    expected.push(path.into());
+                    continue;
+                }
+                _ if is_number(text) => {
+                    inputs.push(Input::Number(text.into()));
+                    continue;
+                }
+                Some(("zeros", description)) => Array::zeros_described(description),
+                _ => Array::load(Path::new(value)),
+            };
+            inputs.push(Input::Array(array.context(|| format!("for argument {position}"))?));
+        }
+        let scoped = |text: &String| {
+            let (scope, file) = text.split_once('=').unwrap_or(("", text));
+            (scope.into(), file.into())
+        };
+        Ok(call::Call {
+            model: model.into(),
+            reading: self.reading.clone(),
+            function: self.function.clone(),
+            parameters: self.parameters.iter().map(scoped).collect(),
+            inputs,
+            expected,
+            tolerance: self.tolerance()?,
+        })
+    }
+
     pub fn launch(&self, kernel: &Path, options: &Options) -> Result<Launch> {
+        ensure!(
+            !self.has_model_options(),
+            InvalidArgument,
+            "--function and --parameters run a whole model, and cannot go with a kernel's options"
+        );
         let (program, entry) = self.reading.load(kernel, options)?.kernel(self.entry.as_ref())?;
-        let tolerance = Tolerance::new(self.rtol.unwrap_or(0.0), self.atol.unwrap_or(0.0))?;
+        let tolerance = self.tolerance()?;
         let described = &program.entry_points[entry];
         let call =
             if self.constants.is_empty() { self.pass(described, tolerance)? } else { self.bind(described, tolerance)? };
@@ -119,6 +184,11 @@ impl Arguments {
     }
 }
 
+fn is_number(text: &str) -> bool {
+    let is_hex = text.strip_prefix("0x").is_some_and(|digits| u64::from_str_radix(digits, 16).is_ok());
+    is_hex || text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok()
+}
+
 fn may_write(entry: &EntryPoint, place: Place) -> bool {
     match place {
         Place::Binding(slot) => entry.bindings.iter().any(|binding| binding.slot == slot && binding.writes),
@@ -160,7 +230,7 @@ impl Parameter {
         let Self { label, saved_as } = self;
         let contents = match text.to_str().and_then(|text| text.split_once(':')) {
             Some(("expect", path)) => return Data::load(None, Some(Path::new(path)), &label, tolerance),
-            Some(("zeros", description)) => zeros(description)?,
+            Some(("zeros", description)) => Array::zeros_described(description)?,
             _ => Array::load(Path::new(text))?,
         };
         let output = |name: String| {
@@ -168,13 +238,6 @@ impl Parameter {
         };
         Ok(Data { output: saved_as.map(output).transpose()?, contents })
     }
-}
-
-fn zeros(description: &str) -> Result<Array> {
-    let malformed = || error!(InvalidArgument, "`zeros:{description}` is not of the form zeros:f32:4x8");
-    let (element, shape) = description.split_once(':').ok_or_else(malformed)?;
-    let shape = shape.split('x').map(|length| length.parse().map_err(|_| malformed())).collect::<Result<_>>()?;
-    Array::zeros(Element::from_name(element)?, shape)
 }
 
 fn constant(text: &str) -> Result<u32> {

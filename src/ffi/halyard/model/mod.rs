@@ -1,0 +1,7 @@
+//! The functions that load and call whole models.
+
+mod call;
+mod description;
+mod object;
+mod parameters;
+mod tensor;
