@@ -36,7 +36,7 @@ foreach(source IN LISTS sources)
   target_include_directories(${program} PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}")
   target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   list(APPEND HALYARD_TEST_PROGRAMS ${program})
-  if(source MATCHES "^(device|kernel|opencl|portable|faults)/")
+  if(source MATCHES "^(device|kernel|model|opencl|portable|faults)/")
     halyard_add_device_test(NAME ${name} COMMAND ${program})
   elseif(source MATCHES "^cache/")
     # Only the Vulkan back end keeps its pipelines.
@@ -49,6 +49,8 @@ endforeach()
 if(TARGET iree_kernel)
   halyard_add_device_test(NAME example.iree_kernel
     COMMAND iree_kernel corpus/iree/matmul-2024/executable.fb)
+  halyard_add_test(NAME example.model COMMAND model ../examples/model/model.vmfb)
+  set_tests_properties(example.model PROPERTIES PASS_REGULAR_EXPRESSION "rising 0.94, falling 0.02, level 0.05")
 endif()
 
 # The loader ignores a layer that it cannot find, and then every test would look clean.

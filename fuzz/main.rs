@@ -34,6 +34,7 @@ mod values {
 }
 
 mod engine;
+mod models;
 mod mutate;
 mod seeds;
 mod targets;

@@ -28,7 +28,7 @@ pub fn paths(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
     paths
 }
 
-fn files(extensions: &[&str]) -> Seeds {
+pub fn files(extensions: &[&str]) -> Seeds {
     paths("", extensions).into_iter().map(|path| std::fs::read(path).unwrap()).collect()
 }
 

@@ -3,6 +3,7 @@
 
 use crate::array::{Array, Comparison, Tolerance};
 use crate::command::run::{case, json, model_case};
+use crate::models;
 use crate::seeds::{self, Seeds};
 use halyard::cache::Store;
 use halyard::program::{self, Module, PrintFormat, Program, SpecValues};
@@ -21,7 +22,7 @@ pub struct Target {
     pub own_eighths: u32,
 }
 
-pub static ALL: [Target; 7] = [
+pub static ALL: [Target; 9] = [
     Target { name: "containers", run: container, seeds: seeds::containers, own_eighths: 4 },
     Target { name: "tvm", run: tvm, seeds: seeds::tvm, own_eighths: 2 },
     Target { name: "reflection", run: reflection, seeds: seeds::reflection, own_eighths: 6 },
@@ -29,6 +30,8 @@ pub static ALL: [Target; 7] = [
     Target { name: "printf", run: printf, seeds: seeds::printf, own_eighths: 1 },
     Target { name: "cache", run: cache, seeds: cache_seeds, own_eighths: 1 },
     Target { name: "cases", run: case, seeds: seeds::cases, own_eighths: 4 },
+    Target { name: "bytecode", run: models::bytecode, seeds: models::bytecode_seeds, own_eighths: 2 },
+    Target { name: "parameters", run: models::parameters, seeds: models::parameters_seeds, own_eighths: 3 },
 ];
 
 const VULKAN: VulkanTarget = VulkanTarget {
@@ -49,12 +52,12 @@ fn finding(message: impl std::fmt::Display) -> Error {
 }
 
 /// None for a refusal, which must not hide a finding in a later step.
-fn attempt<T>(result: Result<T>) -> Result<Option<T>> {
+pub fn attempt<T>(result: Result<T>) -> Result<Option<T>> {
     result.map(Some).or_else(|error| if error.code() == Code::Internal { Err(error) } else { Ok(None) })
 }
 
 /// A folder beside the program. The statics that would hold a temporary one are never dropped.
-fn scratch(name: &str) -> PathBuf {
+pub fn scratch(name: &str) -> PathBuf {
     let beside = std::env::current_exe().unwrap().with_extension("scratch").join(name);
     std::fs::create_dir_all(&beside).unwrap();
     beside

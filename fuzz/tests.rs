@@ -51,3 +51,13 @@ fn a_damaged_cache_entry_changes_no_result() {
 fn a_damaged_case_or_array_is_refused_or_read() {
     survives_damage("cases", 3000);
 }
+
+#[test]
+fn damaged_bytecode_is_refused_or_runs_to_a_status() {
+    survives_damage("bytecode", 3000);
+}
+
+#[test]
+fn a_damaged_parameter_file_is_refused_or_read() {
+    survives_damage("parameters", 3000);
+}

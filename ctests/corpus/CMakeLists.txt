@@ -1,7 +1,7 @@
 # Each case is a test of `halyard run`. Those of clspv are registered in ../opencl.
 
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
-  iree/*/case.json iree-nvidia/*/case.json tvm/*/case.json tvm/*/case-module.json)
+  iree/*/case.json iree-nvidia/*/case.json models/*/case.json tvm/*/case.json tvm/*/case-module.json)
 
 foreach(case IN LISTS cases)
   get_filename_component(folder "${case}" DIRECTORY)

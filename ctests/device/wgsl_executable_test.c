@@ -29,6 +29,28 @@ static void expect_invalid(const char* part, blob_t data, const char* letters, s
 
 DEVICE_TEST(a_container_runs_with_its_constants) { expect_step_works(wgsl_step()); }
 
+DEVICE_TEST(a_wgs1_container_takes_its_constants_either_way) {
+  static const char immediate[] =
+      "@group(0) @binding(0) var<storage, read> a: array<u32>;\n"
+      "@group(0) @binding(1) var<storage, read> b: array<u32>;\n"
+      "@group(0) @binding(2) var<storage, read_write> c: array<u32>;\n"
+      "struct Constants { count: u32, addend: u32 }\n"
+      "var<immediate> k: Constants;\n"
+      "@compute @workgroup_size(64) fn d1(@builtin(global_invocation_id) id: vec3<u32>) {\n"
+      "  if (id.x < k.count) { c[id.x] = 3u * a[id.x] + b[id.x] + k.addend; }\n"
+      "}\n";
+  contents_t contents = {.module_count = 2,
+                         .modules = {text_blob(immediate), text_blob(step_wgsl)},
+                         .entry_count = 2,
+                         .entries = {{.module = 1, .name = "d0"}, {.module = 0, .name = "d1"}}};
+  kernel_t first = load_with(params_for(FORMAT, pack_wgs1(contents), new_layout("rrw", 2), 2));
+  expect_step_works(first);
+  expect_step_works(kernel_of(first.executable, 1));
+
+  contents.entries[1].module = 2;
+  expect_refused(IREE_STATUS_INVALID_ARGUMENT, "2", params_for(FORMAT, pack_wgs1(contents), first.layout, 2));
+}
+
 DEVICE_TEST(entry_points_are_found_by_ordinal_across_modules) {
 #define D(n) ENTRY("d" #n, "output[0] = 100u + " #n "u;")
   contents_t contents = {.module_count = 3,

@@ -122,6 +122,28 @@ static iree_status_t run_through_the_hal(const workload_t* workload, uint8_t* re
   return status;
 }
 
+// Loads a model and its weights, and calls a clone of it with one input of 4 by 16 floats.
+static iree_status_t run_model(const workload_t* workload, uint8_t* result) {
+  iree_status_t status = iree_ok_status();
+  halyard_parameters_t* parameters = NULL;
+  halyard_model_t *model = NULL, *clone = NULL;
+  halyard_value_t argument = {0}, output = {0};
+  TRY(halyard_parameters_create(host_allocator, &parameters));
+  TRY(halyard_parameters_add_file(parameters, "model", "corpus/models/irpa-3.14/weights.irpa"));
+  TRY(halyard_model_load_file(device, workload->path, parameters, &model));
+  TRY(halyard_model_clone(model, &clone));
+  TRY(halyard_tensor_create(device, IREE_HAL_ELEMENT_TYPE_FLOAT_32, 2, (iree_hal_dim_t[]){4, 16}, input(), 256,
+                            &argument.tensor));
+  TRY(halyard_model_call(clone, NULL, 1, &argument, 1, &output, PATIENTLY));
+  TRY(halyard_tensor_read(device, output.tensor, result, iree_hal_buffer_view_byte_length(output.tensor)));
+  iree_hal_buffer_view_release(argument.tensor);
+  iree_hal_buffer_view_release(output.tensor);
+  halyard_model_release(model);
+  halyard_model_release(clone);
+  halyard_parameters_release(parameters);
+  return status;
+}
+
 #define TWO 0x40000000
 static const workload_t workloads[] = {
     {run_through_the_hal, "../benches/step.spve", 1, {2, 9}},
@@ -134,4 +156,5 @@ static const workload_t workloads[] = {
     {run_kernel, "corpus/tvm/vulkan_softmax/module.tvmbin", 10, {0}},
     {run_kernel, "corpus/clspv/constant_table_buffer/kernel.spv", 4, {0}},
     {run_image_kernel, "corpus/clspv/image_literal_sampler/kernel.spv", 0, {0}},
+    {run_model, "corpus/models/irpa-3.14/model.vmfb", 0, {0}},
 };

@@ -16,7 +16,7 @@ foreach(name soak frugality)
   add_dependencies(process_${name} halyard_test_shaders)
   target_include_directories(process_${name} PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
   target_link_libraries(process_${name} PRIVATE Threads::Threads)
-  add_test(NAME process.${name} COMMAND process_${name})
+  add_test(NAME process.${name} COMMAND process_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 endforeach()
 
 halyard_add_program(process_locale locale.c)

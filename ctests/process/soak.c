@@ -1,6 +1,7 @@
-// Memory levels off under work that is never waited for.
+// Memory levels off under work that is never waited for, and under calls of a model.
 #include <malloc.h>
 
+#include "model/fixture.h"
 #include "support/kernels.h"
 
 enum { ROUNDS = 50000, WARM_UP = 5000 };
@@ -37,4 +38,24 @@ DEVICE_TEST(fifty_thousand_rounds_level_off_in_memory) {
   printf("heap: %zu KiB at most in the first %d rounds, %zu KiB after\n", early_peak >> 10, WARM_UP, late_peak >> 10);
   // Keeping each round's input alone would take 180 MiB.
   EXPECT(late_peak < early_peak + (16 << 20));
+}
+
+DEVICE_TEST(ten_thousand_calls_of_a_model_level_off_in_memory) {
+  enum { CALLS = 10000, EARLY = 1000 };
+  halyard_model_t* model = toolbox();
+  halyard_value_t one = tensor(F32, SHAPE(4), FLOATS(1, 2, 3, 4)), outputs[2];
+  size_t early = 0;
+  for (int i = 1; i <= CALLS; ++i) {
+    OK(halyard_model_queue_call(model, "accumulate", 1, &one, 2, outputs, NULL, NULL, PATIENTLY));
+    release(outputs[0]);
+    // These shapes are dynamic, so the call records its commands and allocates its result afresh.
+    release(call(model, "scale", VALUES(tensor(F32, SHAPE(1 + i % 2, 2), (float[4]){0}, 8 + i % 2 * 8), REAL(2))));
+    if (i == EARLY) early = heap_in_use();
+  }
+  const size_t late = heap_in_use();
+  printf("heap: %zu KiB after %d calls, %zu KiB after %d\n", early >> 10, EARLY, late >> 10, CALLS);
+  // Keeping 64 bytes from each call would take more.
+  EXPECT(late < early + (512 << 10));
+  release(one);
+  accumulate(model, 0, CALLS, CALLS + 1);
 }

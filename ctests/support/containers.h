@@ -180,13 +180,28 @@ static inline blob_t pack_vke1(contents_t contents) {
   return flat_end(flat);
 }
 
-static inline blob_t pack_vke1_with_header(contents_t contents) {
-  blob_t body = pack_vke1(contents);
+// The 64 bytes that IREE's newer compilers put before a flatbuffer.
+static inline blob_t with_header(blob_t body) {
   uint8_t* bytes = scratch(64 + body.data_length);
-  memcpy(bytes, "VKE1", 4);
+  memcpy(bytes, body.data + 4, 4);
   memcpy(bytes + 8, &(uint64_t){body.data_length}, 8);
   memcpy(bytes + 64, body.data, body.data_length);
   return iree_make_const_byte_span(bytes, 64 + body.data_length);
+}
+
+static inline blob_t pack_vke1_with_header(contents_t contents) { return with_header(pack_vke1(contents)); }
+
+static inline blob_t pack_wgs1(contents_t contents) {
+  flat_t* flat = flat_begin("WGS1");
+  uint32_t* root = flat_table(flat, flat->words, "xx");
+  uint32_t* exports = flat_vector(flat, root, contents.entry_count, 4);
+  for (size_t i = 0; i < contents.entry_count; ++i) {
+    uint32_t* entry = flat_table(flat, exports + i, "xx");
+    entry[0] = contents.entries[i].module;
+    flat_string(flat, entry + 1, entry_name(&contents, i));
+  }
+  flat_modules(flat, root + 1, &contents, flat_string);
+  return with_header(flat_end(flat));
 }
 
 #endif  // HALYARD_CTESTS_SUPPORT_CONTAINERS_H_

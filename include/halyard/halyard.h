@@ -12,12 +12,15 @@ typedef struct halyard_argument_info_t halyard_argument_info_t;
 typedef struct halyard_binding_info_t halyard_binding_info_t;
 typedef struct halyard_cache_counts_t halyard_cache_counts_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
+typedef struct halyard_function_info_t halyard_function_info_t;
 typedef struct halyard_image_t halyard_image_t;
 typedef struct halyard_kernel_t halyard_kernel_t;
+typedef struct halyard_model_t halyard_model_t;
 typedef struct halyard_msl_request_t halyard_msl_request_t;
 typedef struct halyard_msl_resource_t halyard_msl_resource_t;
 typedef struct halyard_msl_t halyard_msl_t;
 typedef struct halyard_options_t halyard_options_t;
+typedef struct halyard_parameters_t halyard_parameters_t;
 typedef struct halyard_place_t halyard_place_t;
 typedef struct halyard_program_t halyard_program_t;
 typedef struct halyard_sampler_t halyard_sampler_t;
@@ -25,6 +28,8 @@ typedef struct halyard_specialization_info_t halyard_specialization_info_t;
 typedef struct halyard_spirv_builder_t halyard_spirv_builder_t;
 typedef struct halyard_spirv_kernel_t halyard_spirv_kernel_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
+typedef struct halyard_value_info_t halyard_value_info_t;
+typedef struct halyard_value_t halyard_value_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
 typedef struct iree_hal_webgpu_device_options_t iree_hal_webgpu_device_options_t;
 typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t;
@@ -83,6 +88,12 @@ enum halyard_sampler_flag_bits_t {
 // Coordinates count texels, rather than running from 0 to 1.
   HALYARD_SAMPLER_UNNORMALIZED = 2,
 };
+
+typedef enum halyard_value_kind_e {
+  HALYARD_VALUE_TENSOR = 0,
+  HALYARD_VALUE_INTEGER = 1,
+  HALYARD_VALUE_REAL = 2,
+} halyard_value_kind_t;
 
 enum halyard_msl_stage_bits_t {
   HALYARD_MSL_STAGE_VERTEX = 1,
@@ -248,6 +259,39 @@ typedef uint32_t halyard_sampler_flags_t;
 
 // Receives the text of one printf, which is not terminated and lasts until the call returns.
 typedef void (*halyard_print_fn_t)(void *user_data, iree_string_view_t text);
+
+// An input or an output. Only the field that `kind` names counts, so `{.tensor = t}` is a tensor.
+struct halyard_value_t {
+  halyard_value_kind_t kind;
+  iree_hal_buffer_view_t *tensor;
+  // A scalar of any integer type, or a boolean.
+  int64_t integer;
+  // A scalar of any floating-point type.
+  double real;
+};
+
+// The type of a function's input or output, as far as the model's file tells it.
+struct halyard_value_info_t {
+  const char *name;
+  // As MLIR writes it, such as `tensor<?x16xf32>`.
+  const char *type_name;
+  halyard_value_kind_t kind;
+  // IREE_HAL_ELEMENT_TYPE_NONE if it is not known.
+  iree_hal_element_type_t element_type;
+  // 0 for a scalar, and -1 if it is not known.
+  int64_t rank;
+  // A dynamic dimension is -1.
+  const int64_t *shape;
+};
+
+// One of a model's functions.
+struct halyard_function_info_t {
+  const char *name;
+  iree_host_size_t input_count;
+  const struct halyard_value_info_t *inputs;
+  iree_host_size_t output_count;
+  const struct halyard_value_info_t *outputs;
+};
 
 // An argument of a translated entry point. An index that it does not have is -1.
 struct halyard_msl_resource_t {
@@ -927,6 +971,153 @@ void halyard_kernel_retain(halyard_kernel_t *kernel);
 // Ownership: consumes `kernel`.
 // Threads: any.
 void halyard_kernel_release(halyard_kernel_t *kernel);
+
+// -------------------------------------------------------------------------------------------------
+// Calling a model. A NULL function is the only one, or else `main`. After a failure the outputs are zeros, and
+// the model can be called again.
+// -------------------------------------------------------------------------------------------------
+
+// Calls a function, and returns when its results are ready. They stay on the device, and can be another call's
+// inputs. At `timeout` the call ends with DEADLINE_EXCEEDED, though kernels that have started still finish.
+// Ownership: borrows its arguments. Release each output's tensor with iree_hal_buffer_view_release.
+// Threads: any. One model's calls run one after another; give each thread a clone.
+iree_status_t halyard_model_call(halyard_model_t *model,
+                                 const char *function,
+                                 iree_host_size_t input_count,
+                                 const struct halyard_value_t *inputs,
+                                 iree_host_size_t output_count,
+                                 struct halyard_value_t *outputs,
+                                 iree_timeout_t timeout);
+
+// Queues a call behind `wait_fence` and the model's earlier calls. The outputs are given at once, and their
+// elements are ready when `signal_fence` is. Either fence may be NULL. If the work fails, so does `signal_fence`;
+// if this returns an error, the fence is left as it was.
+// It blocks, up to `timeout`, only where the program needs a value from the device to go on.
+// Ownership: borrows its arguments. Release each output's tensor with iree_hal_buffer_view_release.
+// Threads: any. One model's calls run one after another; give each thread a clone.
+iree_status_t halyard_model_queue_call(halyard_model_t *model,
+                                       const char *function,
+                                       iree_host_size_t input_count,
+                                       const struct halyard_value_t *inputs,
+                                       iree_host_size_t output_count,
+                                       struct halyard_value_t *outputs,
+                                       iree_hal_fence_t *wait_fence,
+                                       iree_hal_fence_t *signal_fence,
+                                       iree_timeout_t timeout);
+
+// -------------------------------------------------------------------------------------------------
+// Models: a .vmfb from IREE's compiler on one device, with the state that lasts between its calls.
+// -------------------------------------------------------------------------------------------------
+
+// Verifies a .vmfb, compiles its kernels and puts its weights on the device. `parameters` may be NULL.
+// Ownership: release the result. It holds the device, and does not refer to `data`.
+// Threads: any.
+iree_status_t halyard_model_load(iree_hal_device_t *device,
+                                 const void *data,
+                                 iree_host_size_t length,
+                                 halyard_parameters_t *parameters,
+                                 halyard_model_t **out_model);
+
+// As halyard_model_load, from a file. It is mapped, and must not change until this returns.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_model_load_file(iree_hal_device_t *device,
+                                      const char *path,
+                                      halyard_parameters_t *parameters,
+                                      halyard_model_t **out_model);
+
+// Makes another instance, for another thread. It shares the kernels and constant weights, and starts with a copy
+// of the state that `model` has. This waits for `model`'s queued calls.
+// Ownership: release the result, before or after `model`.
+// Threads: any.
+iree_status_t halyard_model_clone(halyard_model_t *model,
+                                  halyard_model_t **out_model);
+
+// How many functions can be called.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_host_size_t halyard_model_function_count(const halyard_model_t *model);
+
+// The name and types of the function at an index, or NULL if there is none.
+// Ownership: the result lasts as long as the model.
+// Threads: any.
+const halyard_function_info_t *halyard_model_function(const halyard_model_t *model,
+                                                      iree_host_size_t index);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments.
+// Threads: any.
+void halyard_model_retain(halyard_model_t *model);
+
+// Drops a reference. Queued calls still run, and results stay usable. NULL is allowed.
+// Ownership: consumes `model`.
+// Threads: any.
+void halyard_model_release(halyard_model_t *model);
+
+// -------------------------------------------------------------------------------------------------
+// Parameters: weights that are kept outside a model, each under a scope and a key. A NULL scope is the empty one.
+// -------------------------------------------------------------------------------------------------
+
+// Makes an empty set of parameters.
+// Ownership: release the result.
+// Threads: any.
+iree_status_t halyard_parameters_create(iree_allocator_t host_allocator,
+                                        halyard_parameters_t **out_parameters);
+
+// Adds those of an .irpa, .safetensors or GGUF file to a scope. A key that the scope has already is refused.
+// The file is mapped, and must not change while anything holds these parameters.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_parameters_add_file(halyard_parameters_t *parameters,
+                                          const char *scope,
+                                          const char *path);
+
+// Adds a copy of `data` as one parameter.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_parameters_add(halyard_parameters_t *parameters,
+                                     const char *scope,
+                                     const char *key,
+                                     const void *data,
+                                     iree_host_size_t length);
+
+// Copies a parameter's first `length` bytes to `data`, with any changes that models have made to it.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_parameters_read(halyard_parameters_t *parameters,
+                                      const char *scope,
+                                      const char *key,
+                                      void *data,
+                                      iree_host_size_t length);
+
+// Drops the caller's reference. A model that still needs the parameters keeps them. NULL is allowed.
+// Ownership: consumes `parameters`.
+// Threads: any.
+void halyard_parameters_release(halyard_parameters_t *parameters);
+
+// -------------------------------------------------------------------------------------------------
+// Short ways to make and read a model's tensors. A tensor is a buffer view, and any of the device's will do.
+// -------------------------------------------------------------------------------------------------
+
+// Makes a tensor in the device's memory from an array whose last axis varies fastest. `length` is its size in
+// bytes, and must be what the shape and type need. Elements of fewer than 8 bits are packed.
+// Ownership: release the result with iree_hal_buffer_view_release.
+// Threads: any.
+iree_status_t halyard_tensor_create(iree_hal_device_t *device,
+                                    iree_hal_element_type_t element_type,
+                                    iree_host_size_t rank,
+                                    const iree_hal_dim_t *shape,
+                                    const void *data,
+                                    iree_host_size_t length,
+                                    iree_hal_buffer_view_t **out_tensor);
+
+// Copies all of a tensor's elements to an array of just their size. After a queued call, wait for its fence first.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_tensor_read(iree_hal_device_t *device,
+                                  iree_hal_buffer_view_t *tensor,
+                                  void *data,
+                                  iree_host_size_t length);
 
 // -------------------------------------------------------------------------------------------------
 // Translation to the Metal Shading Language. It needs no GPU, and works on every platform.

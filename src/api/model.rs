@@ -93,7 +93,12 @@ impl Model {
 
     /// Calls a function, as [`ModelInfo::find`] names it, and returns when its results are ready. They stay on
     /// the device. After a failure, or when `timeout` has passed, the model can be called again.
-    pub fn call(&mut self, function: Option<&str>, inputs: &[ModelValue], timeout: Option<Duration>) -> Result<Vec<ModelValue>> {
+    pub fn call(
+        &mut self,
+        function: Option<&str>,
+        inputs: &[ModelValue],
+        timeout: Option<Duration>,
+    ) -> Result<Vec<ModelValue>> {
         self.invoke(function, inputs, Schedule { fences: None, deadline: deadline(timeout) })
     }
 

@@ -42,7 +42,12 @@ impl BufferRef {
     /// The same, with its binding's number, and its place in the binding table.
     pub fn placed(self, ordinal: u32, slot: u32) -> Result<Self> {
         ensure!(ordinal < 1 << 8, OutOfRange, "binding {ordinal} is not below the limit of {}", 1 << 8);
-        ensure!(slot < 1 << 24 || !self.buffer.is_null(), OutOfRange, "slot {slot} is not below the limit of {}", 1 << 24);
+        ensure!(
+            slot < 1 << 24 || !self.buffer.is_null(),
+            OutOfRange,
+            "slot {slot} is not below the limit of {}",
+            1 << 24
+        );
         Ok(Self { bits: slot << 8 | ordinal, ..self })
     }
 

@@ -40,9 +40,13 @@ fn input(device: &hal::Device, given: &HostValue, wanted: &ValueType, name: impl
             let fits = range && numbers::fits_either_sign(value.into(), element.bits() as u32);
             fits.then(|| Value::Number(if element.bits() > 32 { value.cast_unsigned() } else { (value as u32).into() }))
         }
-        (&ValueType::Scalar(element), &HostValue::Integer(value)) => real_bits(element, value as f64).map(Value::Number),
+        (&ValueType::Scalar(element), &HostValue::Integer(value)) => {
+            real_bits(element, value as f64).map(Value::Number)
+        }
         (&ValueType::Scalar(element), &HostValue::Real(value)) => real_bits(element, value).map(Value::Number),
-        (ValueType::Unsupported(what), _) => fail!(Unimplemented, "{} is {what}; only tensors and scalars can be passed", name()),
+        (ValueType::Unsupported(what), _) => {
+            fail!(Unimplemented, "{} is {what}; only tensors and scalars can be passed", name())
+        }
         _ => None,
     };
     converted.ok_or_else(|| {
@@ -59,7 +63,11 @@ fn check_tensor(device: &hal::Device, view: &BufferView) -> Result<()> {
     buffer::locate(Opened::of(device)?.gpu(), &view.buffer, 0, WHOLE_BUFFER)?;
     let (length, needed) = (view.buffer.byte_length, tensor::byte_length(view)?);
     let is_dense = view.encoding == ENCODING_TYPE_DENSE_ROW_MAJOR;
-    ensure!(!is_dense || length >= needed, InvalidArgument, "its buffer has {length} bytes, and its shape needs {needed}");
+    ensure!(
+        !is_dense || length >= needed,
+        InvalidArgument,
+        "its buffer has {length} bytes, and its shape needs {needed}"
+    );
     Ok(())
 }
 

@@ -44,7 +44,9 @@ impl Duplicator<'_, '_> {
     fn object(&mut self, object: &Object) -> Result<Object> {
         let (heap, segments) = (self.context.heap, self.context.segments);
         Ok(match object {
-            Object::Bytes(bytes @ Bytes::Mutable(_)) => Object::Bytes(Bytes::copy_of(heap, &bytes.read_all(segments)?)?),
+            Object::Bytes(bytes @ Bytes::Mutable(_)) => {
+                Object::Bytes(Bytes::copy_of(heap, &bytes.read_all(segments)?)?)
+            }
             Object::File(file) => match self.reference(&Some(Object::Bytes(file.bytes.clone())))? {
                 Some(Object::Bytes(bytes)) => Object::File(Arc::new(File { bytes, ..**file })),
                 _ => object.clone(),

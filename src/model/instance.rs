@@ -100,7 +100,8 @@ impl Shared<'_> {
             deadline,
             step_limit,
         };
-        let mut imports = Imports { declared: &module.imports, handlers, context: Context { inputs: &inputs, ..context } };
+        let mut imports =
+            Imports { declared: &module.imports, handlers, context: Context { inputs: &inputs, ..context } };
         let outcome = machine.run(export.function, arguments, &mut imports).and_then(|results| {
             if let Some(Object::Fence(fence)) = signal.as_ref().and_then(Value::object) {
                 fence.is_queued()?;
@@ -110,7 +111,12 @@ impl Shared<'_> {
         });
         outcome.map_err(|error| {
             imports.context.timeline.cancel(&error);
-            imports.context.refused_target.as_deref().filter(|_| export.name == INITIALIZER).map_or(error, cure_for_target)
+            imports
+                .context
+                .refused_target
+                .as_deref()
+                .filter(|_| export.name == INITIALIZER)
+                .map_or(error, cure_for_target)
         })
     }
 
@@ -123,13 +129,25 @@ impl Shared<'_> {
         };
         let segments = self.segments.into_iter().enumerate().map(keep).collect();
         let parameters = if needs.parameters { self.parameters } else { Parameters::new() };
-        Shared { segments, parameters, linked: self.linked, constants: self.constants, layout: self.layout, device: self.device }
+        Shared {
+            segments,
+            parameters,
+            linked: self.linked,
+            constants: self.constants,
+            layout: self.layout,
+            device: self.device,
+        }
     }
 }
 
 impl Instance {
     /// Verifies a model and runs its initialiser. `file` is the mapping that `bytes` lie in, if there is one.
-    pub fn load(device: &hal::Device, bytes: &[u8], file: Option<&MappedFile>, parameters: &Parameters) -> Result<Self> {
+    pub fn load(
+        device: &hal::Device,
+        bytes: &[u8],
+        file: Option<&MappedFile>,
+        parameters: &Parameters,
+    ) -> Result<Self> {
         let (linked, segments) = Linked::read(bytes)?;
         let _span = trace::span(|| "initialise model".into());
         linked.info.warnings(parameters).iter().for_each(|warning| log!(Warning, "{warning}"));
@@ -143,8 +161,10 @@ impl Instance {
             linked,
         };
         let module = &shared.linked.module;
-        let mut globals =
-            Arc::new(Globals { scalars: vec![0; module.global_bytes], references: vec![None; module.global_references] });
+        let mut globals = Arc::new(Globals {
+            scalars: vec![0; module.global_bytes],
+            references: vec![None; module.global_references],
+        });
         if let Some(export) = module.export(INITIALIZER) {
             let context = Context { file, ..shared.context(&heap, Timeline::new(device, time::FUTURE, true)?) };
             let (deadline, step_limit) = (time::FUTURE, limits::INITIALIZER_STEPS);
@@ -191,7 +211,8 @@ impl Instance {
         let _span = trace::span(|| format!("call {}", info.name));
         let run = || {
             let arguments = boundary::inputs(device, info, inputs)?;
-            let timeline = self.timeline(fences.map(|[waits, _]| waits).unwrap_or_default(), deadline, fences.is_none())?;
+            let timeline =
+                self.timeline(fences.map(|[waits, _]| waits).unwrap_or_default(), deadline, fences.is_none())?;
             let invocation = Invocation { export, arguments, globals: &self.globals, deadline, step_limit: usize::MAX };
             let (results, globals, end) = self.shared.run(invocation, self.shared.context(&self.heap, timeline))?;
             let outputs = boundary::outputs(device, info, results)?;

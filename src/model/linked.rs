@@ -67,9 +67,9 @@ impl ModelInfo {
             None => position("main").ok_or_else(|| {
                 error!(InvalidArgument, "name one of the model's functions; it has {}", text::list(names()))
             }),
-            Some(name) => position(name).or_else(|| position(name.strip_suffix(ASYNC_ENDING)?)).ok_or_else(|| {
-                error!(NotFound, "the model has no function `{name}`; it has {}", text::list(names()))
-            }),
+            Some(name) => position(name)
+                .or_else(|| position(name.strip_suffix(ASYNC_ENDING)?))
+                .ok_or_else(|| error!(NotFound, "the model has no function `{name}`; it has {}", text::list(names()))),
         }
     }
 
@@ -79,7 +79,8 @@ impl ModelInfo {
         let warning = |ParameterInfo { scope, key, byte_length }: &ParameterInfo| {
             let (given, reached) = (parameters.byte_length(scope, key).ok()?, (*byte_length)?);
             let name = parameters::name(scope, key);
-            (given > reached).then(|| format!("{name} has {given} bytes, and the model reads only {reached}; check its type"))
+            (given > reached)
+                .then(|| format!("{name} has {given} bytes, and the model reads only {reached}; check its type"))
         };
         self.parameters.iter().filter_map(warning).collect()
     }

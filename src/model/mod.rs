@@ -15,5 +15,7 @@ pub mod linked;
 mod objects;
 pub mod parameters;
 pub mod tensor;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod vm;

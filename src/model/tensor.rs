@@ -114,7 +114,12 @@ pub fn allocate(device: &hal::Device, memory_type: u32, usage: u32, length: usiz
     device.allocator()?.allocate(params, length)
 }
 
-pub fn view(device: &hal::Device, buffer: &hal::Buffer, element: ElementType, dims: &[usize]) -> Result<Ref<BufferView>> {
+pub fn view(
+    device: &hal::Device,
+    buffer: &hal::Buffer,
+    element: ElementType,
+    dims: &[usize],
+) -> Result<Ref<BufferView>> {
     ensure!(dims.len() <= MAX_RANK, ResourceExhausted, "rank {} is over the limit of {MAX_RANK}", dims.len());
     let shape = Shape { dims, element_type: element.0, encoding: ENCODING_TYPE_DENSE_ROW_MAJOR };
     BufferView::create(buffer, shape, device.host_allocator()?)

@@ -47,7 +47,11 @@ impl Timepoint {
     pub fn wait(&self, deadline: Time) -> Result<()> {
         let Err(error) = self.semaphore.wait(self.value, Timeout::at(deadline)) else { return Ok(()) };
         self.is_reached()?;
-        ensure!(error.code() != Code::DeadlineExceeded, DeadlineExceeded, "the deadline passed while the device worked");
+        ensure!(
+            error.code() != Code::DeadlineExceeded,
+            DeadlineExceeded,
+            "the deadline passed while the device worked"
+        );
         Err(error)
     }
 }

@@ -118,7 +118,10 @@ impl Signature {
             Self::Known(reader) => reader.description().into(),
             Self::Foreign(foreign) => foreign.to_string(),
             Self::Version(identifier @ [b'W', ..]) => {
-                format!("IREE's WebGPU container `{}`; the versions accepted are `WGSL` and `WGS1`", identifier.escape_ascii())
+                format!(
+                    "IREE's WebGPU container `{}`; the versions accepted are `WGSL` and `WGS1`",
+                    identifier.escape_ascii()
+                )
             }
             Self::Version(identifier) => format!(
                 "IREE's Vulkan container `{}`; the versions accepted are `SPVE` and `VKE1`",

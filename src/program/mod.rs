@@ -25,8 +25,8 @@ pub mod tvm;
 pub(crate) mod vmfb;
 pub(crate) mod wgsl;
 
-pub use arguments::*;
 pub use crate::base::errno::file_failure;
+pub use arguments::*;
 pub use file::read_file;
 pub use images::*;
 pub use model::*;

@@ -67,7 +67,9 @@ pub fn is_vmfb(bytes: &[u8]) -> bool {
 fn format_of(bytes: &[u8]) -> Option<&'static str> {
     match format::signature(bytes) {
         Signature::Known(Reader::Vke1) => Some(iree::read_vke1(bytes).map_or(Format::IreeSpirv, |it| it.format).name()),
-        Signature::Known(Reader::WgslContainer | Reader::Wgs1) | Signature::Version([b'W', ..]) => Some(Format::IreeWgsl.name()),
+        Signature::Known(Reader::WgslContainer | Reader::Wgs1) | Signature::Version([b'W', ..]) => {
+            Some(Format::IreeWgsl.name())
+        }
         Signature::Known(Reader::Spve) | Signature::Version(_) => Some(Format::IreeSpirv.name()),
         Signature::Known(Reader::Elf) => Some("embedded-elf"),
         Signature::Known(Reader::Vmfb) => Some("vmvx-bytecode-fb"),

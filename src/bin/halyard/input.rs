@@ -51,7 +51,9 @@ impl From<String> for Entry {
 pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
     let source = program::read_file(path)?;
     ensure!(!source.is_empty(), InvalidArgument, "{} is empty", path.display());
-    progress::during(&format!("compiling {}", path.display()), || clspv::compile(&source, Some(path), arguments, options))
+    progress::during(&format!("compiling {}", path.display()), || {
+        clspv::compile(&source, Some(path), arguments, options)
+    })
 }
 
 /// For `device` or, without one, for any.

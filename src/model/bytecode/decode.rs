@@ -58,7 +58,8 @@ pub fn function(read: Operands, convention: &Convention, tables: &Tables) -> Res
         let Instruction::Branch { edges, .. } = instruction else { continue };
         for Edge { target, .. } in edges {
             let block = blocks.get(target).filter(|&&first| first < count);
-            *target = *block.ok_or_else(|| error!(InvalidArgument, "a branch goes to byte {target}, which is no block"))?;
+            *target =
+                *block.ok_or_else(|| error!(InvalidArgument, "a branch goes to byte {target}, which is no block"))?;
         }
     }
     Ok(Function { arguments, code, word_count, reference_count })
@@ -216,10 +217,15 @@ impl Decoder<'_> {
         };
         let wide = size == 8;
         Ok(match opcode {
-            0x62..=0x67 | 0xE033 | 0xE139 => {
-                Load { source: read.position()?, size, signed: matches!(opcode, 0x63 | 0x65), result: read.number(wide)? }
+            0x62..=0x67 | 0xE033 | 0xE139 => Load {
+                source: read.position()?,
+                size,
+                signed: matches!(opcode, 0x63 | 0x65),
+                result: read.number(wide)?,
+            },
+            0x68..=0x6B | 0xE034 | 0xE13A => {
+                Fill { target: read.position()?, count: None, size, value: read.number(wide)? }
             }
-            0x68..=0x6B | 0xE034 | 0xE13A => Fill { target: read.position()?, count: None, size, value: read.number(wide)? },
             0x6C => {
                 let (length, _alignment) = (read.i64()?, read.i32()?);
                 Create { length, result: read.reference()? }
@@ -230,7 +236,9 @@ impl Decoder<'_> {
             }
             0x6E => Length { buffer: read.reference()?, result: read.i64()? },
             0x6F => Copy { source: read.position()?, target: read.position()?, length: read.i64()? },
-            0x70 => Compare { left: read.position()?, right: read.position()?, length: read.i64()?, result: read.i32()? },
+            0x70 => {
+                Compare { left: read.position()?, right: read.position()?, length: read.i64()?, result: read.i32()? }
+            }
             0x84 => Hash { source: read.position()?, length: read.i64()?, result: read.i64()? },
             _ => Fill { target: read.position()?, count: Some(read.i64()?), size, value: read.number(wide)? },
         })
@@ -330,7 +338,11 @@ fn expand(convention: &Convention, sizes: &[u16], given: usize) -> Result<(Vec<K
             Argument::One(kind) => kinds.push(*kind),
             Argument::Variadic(tuple) => {
                 let (count, length) = (usize::from(size), usize::from(size) * tuple.len());
-                ensure!(kinds.len() + length <= given, InvalidArgument, "{count} tuples do not fit in {given} arguments");
+                ensure!(
+                    kinds.len() + length <= given,
+                    InvalidArgument,
+                    "{count} tuples do not fit in {given} arguments"
+                );
                 kinds.extend(tuple.iter().cycle().take(length));
                 tuple_counts.push(count);
             }

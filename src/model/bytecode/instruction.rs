@@ -68,42 +68,109 @@ pub struct Call {
 
 #[derive(Debug)]
 pub enum Instruction {
-    Constant { bits: u64, result: NumberRegister },
+    Constant {
+        bits: u64,
+        result: NumberRegister,
+    },
     /// Operands that `apply` does not take repeat the first.
-    Compute { apply: Apply, operands: [NumberRegister; 3], result: NumberRegister },
-    LoadGlobal { global: Global, result: Register },
-    StoreGlobal { global: Global, value: Register },
+    Compute {
+        apply: Apply,
+        operands: [NumberRegister; 3],
+        result: NumberRegister,
+    },
+    LoadGlobal {
+        global: Global,
+        result: Register,
+    },
+    StoreGlobal {
+        global: Global,
+        value: Register,
+    },
     /// Gives a byte buffer for one of the module's constant segments.
-    Segment { index: usize, result: ReferenceRegister },
+    Segment {
+        index: usize,
+        result: ReferenceRegister,
+    },
     /// Sets each to null.
     Clear(Box<[ReferenceRegister]>),
     /// Fails if the object is not of the type.
-    Cast { source: ReferenceRegister, wanted: Type, result: ReferenceRegister },
+    Cast {
+        source: ReferenceRegister,
+        wanted: Type,
+        result: ReferenceRegister,
+    },
     /// Copies the choice at `index`, or `default` if there is none.
-    Switch { index: NumberRegister, choices: Box<[Register]>, default: Register, result: Register },
+    Switch {
+        index: NumberRegister,
+        choices: Box<[Register]>,
+        default: Register,
+        result: Register,
+    },
     /// With no `right`, compares with null.
-    CompareReferences { left: ReferenceRegister, right: Option<ReferenceRegister>, equal: bool, result: NumberRegister },
+    CompareReferences {
+        left: ReferenceRegister,
+        right: Option<ReferenceRegister>,
+        equal: bool,
+        result: NumberRegister,
+    },
     List(ListInstruction),
     Bytes(BytesInstruction),
-    IsImportResolved { import: usize, result: NumberRegister },
+    IsImportResolved {
+        import: usize,
+        result: NumberRegister,
+    },
     Call(Box<Call>),
     /// Takes the edge at `index`, or the last if there is none.
-    Branch { index: Option<NumberRegister>, edges: Box<[Edge]> },
+    Branch {
+        index: Option<NumberRegister>,
+        edges: Box<[Edge]>,
+    },
     Return(Box<[Register]>),
     /// Goes on if the code is 0.
-    Fail { code: NumberRegister, message: Box<str> },
+    Fail {
+        code: NumberRegister,
+        message: Box<str>,
+    },
 }
 
 #[derive(Debug)]
 pub enum ListInstruction {
-    Create { element: Type, capacity: NumberRegister, result: ReferenceRegister },
-    Reserve { list: ReferenceRegister, capacity: NumberRegister },
-    Size { list: ReferenceRegister, result: NumberRegister },
-    Resize { list: ReferenceRegister, size: NumberRegister },
-    GetNumber { list: ReferenceRegister, index: NumberRegister, kind: Kind, result: NumberRegister },
+    Create {
+        element: Type,
+        capacity: NumberRegister,
+        result: ReferenceRegister,
+    },
+    Reserve {
+        list: ReferenceRegister,
+        capacity: NumberRegister,
+    },
+    Size {
+        list: ReferenceRegister,
+        result: NumberRegister,
+    },
+    Resize {
+        list: ReferenceRegister,
+        size: NumberRegister,
+    },
+    GetNumber {
+        list: ReferenceRegister,
+        index: NumberRegister,
+        kind: Kind,
+        result: NumberRegister,
+    },
     /// Gives null for an object of another type.
-    GetReference { list: ReferenceRegister, index: NumberRegister, wanted: Type, result: ReferenceRegister },
-    Set { list: ReferenceRegister, index: NumberRegister, kind: Kind, value: Register },
+    GetReference {
+        list: ReferenceRegister,
+        index: NumberRegister,
+        wanted: Type,
+        result: ReferenceRegister,
+    },
+    Set {
+        list: ReferenceRegister,
+        index: NumberRegister,
+        kind: Kind,
+        value: Register,
+    },
 }
 
 /// A place in a byte buffer.
@@ -116,15 +183,48 @@ pub struct Position {
 /// Offsets and lengths count elements where there is a `size`, and otherwise bytes.
 #[derive(Debug)]
 pub enum BytesInstruction {
-    Create { length: NumberRegister, result: ReferenceRegister },
-    Clone { source: Position, length: NumberRegister, result: ReferenceRegister },
-    Length { buffer: ReferenceRegister, result: NumberRegister },
-    Copy { source: Position, target: Position, length: NumberRegister },
-    Compare { left: Position, right: Position, length: NumberRegister, result: NumberRegister },
-    Hash { source: Position, length: NumberRegister, result: NumberRegister },
-    Load { source: Position, size: u8, signed: bool, result: NumberRegister },
+    Create {
+        length: NumberRegister,
+        result: ReferenceRegister,
+    },
+    Clone {
+        source: Position,
+        length: NumberRegister,
+        result: ReferenceRegister,
+    },
+    Length {
+        buffer: ReferenceRegister,
+        result: NumberRegister,
+    },
+    Copy {
+        source: Position,
+        target: Position,
+        length: NumberRegister,
+    },
+    Compare {
+        left: Position,
+        right: Position,
+        length: NumberRegister,
+        result: NumberRegister,
+    },
+    Hash {
+        source: Position,
+        length: NumberRegister,
+        result: NumberRegister,
+    },
+    Load {
+        source: Position,
+        size: u8,
+        signed: bool,
+        result: NumberRegister,
+    },
     /// With no `count`, stores one element.
-    Fill { target: Position, count: Option<NumberRegister>, size: u8, value: NumberRegister },
+    Fill {
+        target: Position,
+        count: Option<NumberRegister>,
+        size: u8,
+        value: NumberRegister,
+    },
 }
 
 #[derive(Debug)]

@@ -90,7 +90,8 @@ impl Module {
 
         let conventions = signatures.iter().map(|signature| convention(Some(signature))).collect::<Result<Vec<_>>>()?;
         let imports = root.imports().into_iter().flatten().map(import).collect::<Result<Vec<_>>>()?;
-        let types: Vec<_> = root.types().into_iter().flatten().map(|it| r#type(it.name().unwrap_or_default())).collect();
+        let types: Vec<_> =
+            root.types().into_iter().flatten().map(|it| r#type(it.name().unwrap_or_default())).collect();
         let tables = decode::Tables {
             types: &types,
             imports: &imports.iter().map(|import| &import.convention).collect::<Vec<_>>(),
@@ -148,7 +149,12 @@ fn functions(root: schema::Module, tables: &decode::Tables, version: u32) -> Res
     let (code, descriptors) = (root.code().unwrap_or_default().bytes(), root.functions().unwrap_or_default());
     let total = descriptors.iter().map(|it| it.code_length() as usize).sum();
     limits::check("the size of the bytecode in bytes", total, limits::CODE_BYTES)?;
-    ensure!(total <= code.len(), InvalidArgument, "the functions claim {total} bytes of code; there are {}", code.len());
+    ensure!(
+        total <= code.len(),
+        InvalidArgument,
+        "the functions claim {total} bytes of code; there are {}",
+        code.len()
+    );
     let function = |(descriptor, convention): (&schema::Function, &&Convention)| {
         let (offset, length) = (descriptor.code_offset() as usize, descriptor.code_length() as usize);
         let code = code.get(offset..offset + length);

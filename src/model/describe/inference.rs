@@ -210,7 +210,8 @@ impl<'a> Inference<'a> {
     fn import(&mut self, import: usize, arguments: &[Fact]) -> Option<Fact> {
         let tensor = |element: &Fact, dims: &[Fact]| TensorType {
             element: element.number().map(|code| ElementType::from_code(code as u32)),
-            shape: (dims.len() <= MAX_RANK).then(|| dims.iter().map(|dim| dim.number().map(|it| it as usize)).collect()),
+            shape: (dims.len() <= MAX_RANK)
+                .then(|| dims.iter().map(|dim| dim.number().map(|it| it as usize)).collect()),
         };
         match (&*self.module.imports[import].name, arguments) {
             ("hal.buffer_view.create", [_, _, _, element, _, dims @ ..]) => {

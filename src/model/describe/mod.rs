@@ -63,7 +63,11 @@ fn function(export: &Export, inference: &mut Inference) -> Result<FunctionInfo> 
         };
         value(format!("output{position}"), kind, declared_outputs.get(position), found)
     };
-    Ok(FunctionInfo { name: export.name.clone(), outputs: result_kinds.iter().enumerate().map(output).collect(), inputs })
+    Ok(FunctionInfo {
+        name: export.name.clone(),
+        outputs: result_kinds.iter().enumerate().map(output).collect(),
+        inputs,
+    })
 }
 
 /// What the code does counts for more than what is declared.
@@ -83,5 +87,6 @@ fn value(default_name: String, kind: Kind, declared: Option<&ValueInfo>, found: 
 }
 
 fn is_narrow(element: ElementType) -> bool {
-    (element.is_integer() && (1..=32).contains(&element.bits())) || [ElementType::F16, ElementType::BF16].contains(&element)
+    (element.is_integer() && (1..=32).contains(&element.bits()))
+        || [ElementType::F16, ElementType::BF16].contains(&element)
 }

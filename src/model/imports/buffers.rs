@@ -6,9 +6,9 @@ use crate::base::views::check_range;
 use crate::base::{Result, log};
 use crate::hal::buffer::range_within;
 use crate::hal::buffer_view::BufferView;
+use crate::hal::elements;
 use crate::hal::enums::*;
 use crate::hal::shape::{MAX_RANK, Shape};
-use crate::hal::elements;
 use crate::model::bytecode::operands::little_endian;
 use crate::model::limits;
 use crate::model::objects::bytes::{Bytes, File};
@@ -98,7 +98,10 @@ fn dimensions(arguments: &mut Arguments) -> Result<Vec<usize>> {
     let dims = arguments.tuples(|dim| Ok(dim.size()))?;
     limits::check("a tensor's rank", dims.len(), MAX_RANK)?;
     if let Some(negative) = dims.iter().map(|dim| dim.cast_signed()).find(|&dim| dim < 0) {
-        fail!(InvalidArgument, "the program has worked out a dimension of {negative}; its arguments may not fit together");
+        fail!(
+            InvalidArgument,
+            "the program has worked out a dimension of {negative}; its arguments may not fit together"
+        );
     }
     Ok(dims)
 }

@@ -61,7 +61,8 @@ fn compare(context: &Context, [got, expected]: [&BufferView; 2], tolerances: Opt
         let is_near = expected.is_finite() && (got - expected).abs() <= absolute + relative * expected.abs();
         is_near || got == expected || (got.is_nan() && expected.is_nan())
     };
-    let (size, got, expected) = (elements::size(element.code()).max(1), contents(context, got)?, contents(context, expected)?);
+    let (size, got, expected) =
+        (elements::size(element.code()).max(1), contents(context, got)?, contents(context, expected)?);
     let pairs = got.chunks(size).zip(expected.chunks(size)).enumerate();
     let Some((index, (got, expected))) = pairs.into_iter().find(|(_, (got, expected))| !agree(got, expected)) else {
         return nothing(Ok(()));

@@ -111,6 +111,9 @@ impl Context<'_> {
             Some(Object::Buffer(given)) => given.as_ptr() == buffer.as_ptr(),
             _ => false,
         };
-        self.inputs.iter().position(holds_it).map_or_else(|| format!("`{label:.80}`"), |index| format!("argument {index}"))
+        self.inputs
+            .iter()
+            .position(holds_it)
+            .map_or_else(|| format!("`{label:.80}`"), |index| format!("argument {index}"))
     }
 }

@@ -52,9 +52,15 @@ fn create(context: &mut Context, arguments: &mut Arguments) -> Result<Results> {
     let name = context.text(arguments.bytes()?)?;
     let format = Format::from_name(&name).ok_or_else(|| cure_for_target(&name))?;
     let bytes = arguments.bytes()?.read_all(context.segments)?;
-    let constants = arguments.optional_bytes()?.map(|it| it.read_all(context.segments)).transpose()?.unwrap_or_default();
+    let constants =
+        arguments.optional_bytes()?.map(|it| it.read_all(context.segments)).transpose()?.unwrap_or_default();
     let (words, rest) = constants.as_chunks();
-    ensure!(rest.is_empty(), InvalidArgument, "an executable's constants have {} bytes, not whole words", constants.len());
+    ensure!(
+        rest.is_empty(),
+        InvalidArgument,
+        "an executable's constants have {} bytes, not whole words",
+        constants.len()
+    );
     let (executable, constants) = (Arc::default(), words.iter().copied().map(u32::from_le_bytes).collect());
     let copied = if matches!(bytes, Cow::Owned(_)) { bytes.len() } else { 0 };
     let _charge = context.heap.charge(copied + 4 * words.len())?;

@@ -45,7 +45,8 @@ pub fn resolve(module: &Module) -> Result<Vec<Option<Handler>>> {
         );
     }
     let find = |import: &Import| {
-        let row = all().find(|(name, signatures, _)| *name == import.name && signatures.contains(&&*import.convention.text));
+        let row =
+            all().find(|(name, signatures, _)| *name == import.name && signatures.contains(&&*import.convention.text));
         // A check that is left out passes, so one with a signature that is not known is refused.
         let may_be_absent = import.is_optional && !import.name.starts_with("check.");
         if row.is_some() || may_be_absent { Ok(row.map(|row| row.2)) } else { Err(unknown_import(import)) }
@@ -94,7 +95,8 @@ impl Host for Imports<'_> {
 
     fn call(&mut self, import: usize, arguments: &[Value], tuple_counts: &[usize]) -> Result<Results> {
         let name = &self.declared[import].name;
-        let handler = self.handlers[import].ok_or_else(|| error!(NotFound, "the optional import `{name:.200}` is absent"))?;
+        let handler =
+            self.handlers[import].ok_or_else(|| error!(NotFound, "the optional import `{name:.200}` is absent"))?;
         handler(&mut self.context, &mut Arguments::new(arguments, tuple_counts)).context(|| format!("in `{name}`"))
     }
 }

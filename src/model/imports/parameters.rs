@@ -32,7 +32,12 @@ fn find_all(context: &Context, scope: &str, spans: Vec<Span>) -> Result<Vec<(Spa
     let find = |span: Span| {
         let parameter = context.parameters.find(scope, &span.key)?;
         let (length, needed) = (parameter.len(), span.parameter_offset.saturating_add(span.length));
-        ensure!(needed <= length, OutOfRange, "{} has {length} bytes, and the model needs {needed}", name(scope, &span.key));
+        ensure!(
+            needed <= length,
+            OutOfRange,
+            "{} has {length} bytes, and the model needs {needed}",
+            name(scope, &span.key)
+        );
         Ok((span, parameter))
     };
     spans.into_iter().map(find).collect()
@@ -48,7 +53,8 @@ fn load(context: &mut Context, arguments: &mut Arguments) -> Result<Results> {
         parameter.for_each_piece(parameter_offset, length, upload)?;
         Ok(Element::Reference(Some(Object::Buffer(buffer))))
     };
-    let buffers = find_all(context, &scope, spans(context, arguments)?)?.into_iter().map(load_one).collect::<Result<_>>()?;
+    let buffers =
+        find_all(context, &scope, spans(context, arguments)?)?.into_iter().map(load_one).collect::<Result<_>>()?;
     object(Object::List(Arc::new(List::from_elements(context.heap, Type::Object("hal.buffer".into()), buffers)?)))
 }
 

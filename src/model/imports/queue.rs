@@ -71,7 +71,9 @@ fn execute(context: &mut Context, arguments: &mut Arguments, flags: usize) -> Re
     queued(arguments, |arguments| {
         let commands = arguments.command_buffer()?;
         let operands = arguments.skip(flags).tuples(|entry| recording::range(entry, 0))?;
-        nothing(context.timeline.submit(&commands.handle, &operands.iter().map(Operand::table_entry).collect::<Vec<_>>()))
+        nothing(
+            context.timeline.submit(&commands.handle, &operands.iter().map(Operand::table_entry).collect::<Vec<_>>()),
+        )
     })
 }
 

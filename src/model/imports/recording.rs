@@ -52,7 +52,9 @@ pub const IMPORTS: &[Row] = &[
             Ok(Command::Bind { set: arguments.skip(1).word(), bindings: bindings(context, arguments)? })
         })
     }),
-    ("hal.command_buffer.dispatch", &["rriiii_v", "rriiiiI_v"], |context, arguments| record(context, arguments, direct)),
+    ("hal.command_buffer.dispatch", &["rriiii_v", "rriiiiI_v"], |context, arguments| {
+        record(context, arguments, direct)
+    }),
     ("hal.command_buffer.dispatch.indirect", &["rrirI_v"], |context, arguments| {
         record(context, arguments, |context, arguments| indirect(context, arguments, false))
     }),
@@ -88,7 +90,12 @@ fn record(
 
 /// A buffer, or null for `slot`, and then an offset and a length.
 pub fn range(arguments: &mut Arguments, slot: u32) -> Result<Operand> {
-    Ok(Operand { buffer: arguments.optional_buffer()?.cloned(), slot, offset: arguments.size(), length: arguments.size() })
+    Ok(Operand {
+        buffer: arguments.optional_buffer()?.cloned(),
+        slot,
+        offset: arguments.size(),
+        length: arguments.size(),
+    })
 }
 
 fn range_then_slot(arguments: &mut Arguments) -> Result<Operand> {
@@ -103,7 +110,8 @@ fn words(arguments: &mut Arguments) -> Result<Vec<u32>> {
 /// From a pattern and its size.
 pub fn fill(target: Operand, arguments: &mut Arguments) -> Result<Command> {
     let (bytes, size) = (arguments.bits().to_le_bytes(), arguments.size());
-    let pattern = bytes.get(..size).ok_or_else(|| error!(InvalidArgument, "a fill pattern cannot have {size} bytes"))?;
+    let pattern =
+        bytes.get(..size).ok_or_else(|| error!(InvalidArgument, "a fill pattern cannot have {size} bytes"))?;
     // The device repeats at most a word, and a zero of any width is the commonest pattern.
     let is_two_words = size == 8 && bytes[..4] == bytes[4..];
     Ok(Command::Fill { target, pattern: if is_two_words { &pattern[..4] } else { pattern }.into() })
@@ -173,7 +181,8 @@ fn with_arguments(
     let (commands, dispatch) = (arguments.command_buffer()?, read(context, arguments)?);
     let (words, mut bindings) = (words(arguments.skip(1))?, bindings(context, arguments)?);
     bindings.iter_mut().zip(0..).for_each(|(binding, place)| binding.0 = place);
-    if let Command::Dispatch { executable, entry, .. } | Command::DispatchIndirect { executable, entry, .. } = &dispatch {
+    if let Command::Dispatch { executable, entry, .. } | Command::DispatchIndirect { executable, entry, .. } = &dispatch
+    {
         check_all_given(executable.compiled()?.program.entry_point(*entry)?, words.len(), bindings.len())?;
     }
     let all = [Command::Constants { offset: 0, words }, Command::Bind { set: 0, bindings }, dispatch];

@@ -23,14 +23,37 @@ pub struct Operand {
 #[derive(Clone)]
 pub enum Command {
     Barrier,
-    Fill { target: Operand, pattern: SmallVec<[u8; 8]> },
-    Update { bytes: Vec<u8>, target: Operand },
-    Copy { source: Operand, target: Operand },
-    Constants { offset: usize, words: Vec<u32> },
+    Fill {
+        target: Operand,
+        pattern: SmallVec<[u8; 8]>,
+    },
+    Update {
+        bytes: Vec<u8>,
+        target: Operand,
+    },
+    Copy {
+        source: Operand,
+        target: Operand,
+    },
+    Constants {
+        offset: usize,
+        words: Vec<u32>,
+    },
     /// Each operand comes with its binding's number.
-    Bind { set: u32, bindings: Vec<(u32, Operand)> },
-    Dispatch { executable: Arc<Executable>, entry: usize, counts: [u32; 3] },
-    DispatchIndirect { executable: Arc<Executable>, entry: usize, counts: Operand },
+    Bind {
+        set: u32,
+        bindings: Vec<(u32, Operand)>,
+    },
+    Dispatch {
+        executable: Arc<Executable>,
+        entry: usize,
+        counts: [u32; 3],
+    },
+    DispatchIndirect {
+        executable: Arc<Executable>,
+        entry: usize,
+        counts: Operand,
+    },
 }
 
 pub struct CommandBuffer {

@@ -41,7 +41,9 @@ impl Fence {
 
     /// Whether its signal has been queued, or else why it failed.
     pub fn is_queued(&self) -> Result<bool> {
-        self.timepoints.iter().try_fold(true, |all, point| Ok::<_, Error>(point.get().cloned().transpose()?.is_some() && all))
+        self.timepoints
+            .iter()
+            .try_fold(true, |all, point| Ok::<_, Error>(point.get().cloned().transpose()?.is_some() && all))
     }
 
     pub fn check_queued(&self) -> Result<()> {

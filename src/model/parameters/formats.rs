@@ -42,7 +42,8 @@ fn gguf(file: &[u8]) -> Result<Vec<(String, Entry)>> {
     let [version, count, metadata_count] = [4..8, 8..16, 16..24].map(|field| little_endian(&header[field]));
     ensure!(matches!(version, 2 | 3), Unimplemented, "GGUF version {version} is not 2 or 3, or is big-endian");
     limits::check("the number of parameters", count as usize, limits::PARAMETERS)?;
-    let alignment = Metadata::read_from(&mut rest, metadata_count).and_then(|it| it.tensor_alignment()).map_err(damaged)?;
+    let alignment =
+        Metadata::read_from(&mut rest, metadata_count).and_then(|it| it.tensor_alignment()).map_err(damaged)?;
     let tensors = (0..count).map(|_| TensorInfo::read_from(&mut rest).map_err(damaged)).collect::<Result<Vec<_>>>()?;
     let data = (file.len() - rest.len()).next_multiple_of(alignment.max(1));
     let entry = |tensor: TensorInfo| {

@@ -52,9 +52,18 @@ pub fn read(file: &[u8]) -> Result<Vec<(String, Entry)>> {
     let mut unread = file.len();
     loop {
         let header = archive.part("the header", 0, HEADER_BYTES)?;
-        ensure!(header.bytes().starts_with(MAGIC), InvalidArgument, "the header at {} lacks `IRPA`", header.range.start);
+        ensure!(
+            header.bytes().starts_with(MAGIC),
+            InvalidArgument,
+            "the header at {} lacks `IRPA`",
+            header.range.start
+        );
         let (major, minor) = (header.integer(4, 2)?, header.integer(6, 2)?);
-        ensure!(major == 0 && minor == 0, Unimplemented, "the archive has version {major}.{minor}; only 0.0 is supported");
+        ensure!(
+            major == 0 && minor == 0,
+            Unimplemented,
+            "the archive has version {major}.{minor}; only 0.0 is supported"
+        );
         let (next, count) = (header.integer(16, 8)?, header.integer(32, 8)?);
         limits::check("the number of parameters", found.len().saturating_add(count), limits::PARAMETERS)?;
         let entries = header.refers_to("the table of entries", 40, &archive)?;
@@ -63,8 +72,13 @@ pub fn read(file: &[u8]) -> Result<Vec<(String, Entry)>> {
         let mut offset = 0;
         for index in 0..count {
             let size = entries.integer(offset, 8)?;
-            ensure!(size >= ENTRY_HEADER_BYTES, InvalidArgument, "entry {index} has {size} bytes, too few for any kind");
-            let named = entry(&entries.part("an entry", offset, size)?, &names, &data).context(|| format!("entry {index}"))?;
+            ensure!(
+                size >= ENTRY_HEADER_BYTES,
+                InvalidArgument,
+                "entry {index} has {size} bytes, too few for any kind"
+            );
+            let named =
+                entry(&entries.part("an entry", offset, size)?, &names, &data).context(|| format!("entry {index}"))?;
             let left = unread.checked_sub(ENTRY_HEADER_BYTES + named.as_ref().map_or(0, |(name, _)| name.len()));
             unread = left.ok_or_else(|| error!(InvalidArgument, "the archive's entries and names overlap"))?;
             found.extend(named);

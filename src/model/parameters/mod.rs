@@ -83,7 +83,8 @@ impl Parameters {
             let given = text::list(scopes.keys());
             fail!(NotFound, "{} is needed, and that scope has no file; the scopes given are {given}", name(scope, key))
         };
-        let missing = || error!(NotFound, "{} is missing; that scope has {}", name(scope, key), text::list(held.keys()));
+        let missing =
+            || error!(NotFound, "{} is missing; that scope has {}", name(scope, key), text::list(held.keys()));
         held.get(key).cloned().ok_or_else(missing)
     }
 
@@ -95,7 +96,9 @@ impl Parameters {
         let Some(parameter) = scopes.get_mut(scope).and_then(|held| held.get_mut(key)) else { return Ok(()) };
         if !matches!(parameter, Parameter::Owned(_)) {
             let mut contents = Vec::new();
-            contents.try_reserve_exact(length).map_err(|_| error!(ResourceExhausted, "no memory for {length} bytes"))?;
+            contents
+                .try_reserve_exact(length)
+                .map_err(|_| error!(ResourceExhausted, "no memory for {length} bytes"))?;
             contents.resize(length, 0);
             parameter.read_into(&mut contents)?;
             *parameter = Parameter::Owned(contents.into());

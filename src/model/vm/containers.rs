@@ -2,7 +2,9 @@
 
 use super::stack::Stack;
 use crate::base::Result;
-use crate::model::bytecode::instruction::{BytesInstruction, ListInstruction, NumberRegister, Position, ReferenceRegister};
+use crate::model::bytecode::instruction::{
+    BytesInstruction, ListInstruction, NumberRegister, Position, ReferenceRegister,
+};
 use crate::model::bytecode::operands::little_endian;
 use crate::model::objects::bytes::{Bytes, Segments};
 use crate::model::objects::heap::Heap;
@@ -33,8 +35,12 @@ pub fn on_list(instruction: &ListInstruction, stack: &mut Stack, heap: &Heap) ->
             created.reserve(stack.size(capacity))?;
             stack.set_reference(result, Some(Object::List(Arc::new(created))));
         }
-        ListInstruction::Reserve { list: register, capacity } => list(stack, register)?.reserve(stack.size(capacity))?,
-        ListInstruction::Size { list: register, result } => stack.set_number(result, list(stack, register)?.len() as u64),
+        ListInstruction::Reserve { list: register, capacity } => {
+            list(stack, register)?.reserve(stack.size(capacity))?
+        }
+        ListInstruction::Size { list: register, result } => {
+            stack.set_number(result, list(stack, register)?.len() as u64)
+        }
         ListInstruction::Resize { list: register, size } => {
             let (list, size) = (list(stack, register)?, stack.size(size));
             let change = list.len().abs_diff(size);
@@ -88,11 +94,13 @@ pub fn on_bytes(instruction: &BytesInstruction, stack: &mut Stack, heap: &Heap, 
         }
         BytesInstruction::Hash { source, length, result } => {
             let contents = read(stack, source, length)?;
-            stack.set_number(result, siphasher::sip::SipHasher24::new_with_keys(HASH_KEY.0, HASH_KEY.1).hash(&contents));
+            stack
+                .set_number(result, siphasher::sip::SipHasher24::new_with_keys(HASH_KEY.0, HASH_KEY.1).hash(&contents));
             contents.len()
         }
         BytesInstruction::Load { source, size, signed, result } => {
-            let element = bytes(stack, source.buffer)?.read(segments, scaled(stack, source.offset, size), size.into())?;
+            let element =
+                bytes(stack, source.buffer)?.read(segments, scaled(stack, source.offset, size), size.into())?;
             let (bits, unused) = (little_endian(&element), 64 - 8 * size);
             stack.set_number(result, if signed { ((bits << unused) as i64 >> unused) as u64 } else { bits });
             0

@@ -164,7 +164,10 @@ impl<'a> Machine<'a> {
             Instruction::Cast { source, ref wanted, result } => {
                 let value = stack.take(source.into());
                 if let Some(object) = value.object().filter(|object| !object.is_a(wanted)) {
-                    return Err(wrong_type(Some(object), if let Type::Object(name) = wanted { name } else { "a number" }));
+                    return Err(wrong_type(
+                        Some(object),
+                        if let Type::Object(name) = wanted { name } else { "a number" },
+                    ));
                 }
                 stack.set(result.into(), value);
             }

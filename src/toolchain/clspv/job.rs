@@ -43,16 +43,16 @@ impl Job<'_> {
         command.arg(file).arg("-o").arg(&output).args(self.arguments);
         let log = process::run("clspv", &mut command, input, time_limit)?;
         ensure!(output.is_file(), InvalidArgument, "clspv wrote no module:\n{log}");
-    let spirv = read_up_to(&output, MAX_OUTPUT + 1)?;
-    ensure!(spirv.len() <= MAX_OUTPUT, OutOfRange, "clspv's output is over the limit of {MAX_OUTPUT} bytes");
-    ensure!(
-        spirv.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_ne_bytes()),
-        InvalidArgument,
-        "what clspv wrote is not SPIR-V:\n{log}"
-    );
-    if !log.is_empty() {
-        log!(Warning, "clspv: {log}");
+        let spirv = read_up_to(&output, MAX_OUTPUT + 1)?;
+        ensure!(spirv.len() <= MAX_OUTPUT, OutOfRange, "clspv's output is over the limit of {MAX_OUTPUT} bytes");
+        ensure!(
+            spirv.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_ne_bytes()),
+            InvalidArgument,
+            "what clspv wrote is not SPIR-V:\n{log}"
+        );
+        if !log.is_empty() {
+            log!(Warning, "clspv: {log}");
+        }
+        Ok(spirv)
     }
-    Ok(spirv)
-}
 }

@@ -63,8 +63,9 @@ pub fn read_source(path: &Path) -> Result<Vec<u8>> {
 
 /// Splits options at white space, with a POSIX shell's quotes and backslashes. Nothing is expanded.
 pub fn split_options(text: &str) -> Result<Vec<String>> {
-    shlex::split(&text.replace("\r\n", "\n"))
-        .ok_or_else(|| error!(InvalidArgument, "the compiler's options end inside a quote or after a backslash: {text}"))
+    shlex::split(&text.replace("\r\n", "\n")).ok_or_else(|| {
+        error!(InvalidArgument, "the compiler's options end inside a quote or after a backslash: {text}")
+    })
 }
 
 fn check_source(source: &[u8]) -> Result<()> {

@@ -67,7 +67,10 @@ fn all_flags(target: &Target, given: &[String]) -> Result<Vec<String>> {
         given.iter().find(|flag| name(flag).is_some_and(|name| names.contains(&&*name)))
     };
     if let Some(flag) = find(&OUTPUT_FLAGS) {
-        fail!(InvalidArgument, "the flag `{flag}` would change the compiler's output, which Halyard collects as a .vmfb");
+        fail!(
+            InvalidArgument,
+            "the flag `{flag}` would change the compiler's output, which Halyard collects as a .vmfb"
+        );
     }
     // The compiler packs weights into buffers of up to this size, and binds each one whole.
     let size = 1usize << target.max_binding_size.max(1).ilog2();
@@ -139,7 +142,8 @@ impl Job<'_> {
             (input, piped) = ("-".into(), text);
         }
         let mut command = Command::new(&self.compiler);
-        let log = process::run("iree-compile", command.arg(input).arg("-o").arg(&output).args(&self.flags), piped, None)?;
+        let log =
+            process::run("iree-compile", command.arg(input).arg("-o").arg(&output).args(&self.flags), piped, None)?;
         ensure!(output.is_file(), InvalidArgument, "iree-compile wrote no model:\n{log}");
         if !log.is_empty() {
             log!(Warning, "iree-compile: {log}");
@@ -159,7 +163,11 @@ impl Job<'_> {
         }
         process::run(NAME, &mut command, &[], None).map(|_| output).map_err(|error| {
             let lacks_onnx = error.message().contains("No module named 'onnx'");
-            if lacks_onnx { error!(NotFound, "{}", advice("its importer lacks the `onnx` package".into())) } else { error }
+            if lacks_onnx {
+                error!(NotFound, "{}", advice("its importer lacks the `onnx` package".into()))
+            } else {
+                error
+            }
         })
     }
 }

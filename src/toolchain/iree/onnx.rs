@@ -96,5 +96,8 @@ pub fn read(bytes: &[u8]) -> Result<Outline> {
     }
     let locations = tensors.into_iter().flat_map(|tensor| tensor.external_data).filter(|pair| pair.key == "location");
     let own = opsets.iter().find(|opset| matches!(&*opset.domain, "" | "ai.onnx"));
-    Ok(Outline { opset: own.map_or(1, |opset| opset.version), external_files: locations.map(|pair| pair.value).collect() })
+    Ok(Outline {
+        opset: own.map_or(1, |opset| opset.version),
+        external_files: locations.map(|pair| pair.value).collect(),
+    })
 }

@@ -58,8 +58,11 @@ impl Comparison {
         let pairs = got.numbers().zip(expected.numbers()).enumerate();
         let elements = pairs.len();
         let mut wrong = pairs.filter(|&(_, (got, expected))| !tolerance.admits(got, expected));
-        let first: Vec<_> =
-            wrong.by_ref().take(SHOWN).map(|(at, (got, want))| (expected.index(at / expected.element.parts()), got, want)).collect();
+        let first: Vec<_> = wrong
+            .by_ref()
+            .take(SHOWN)
+            .map(|(at, (got, want))| (expected.index(at / expected.element.parts()), got, want))
+            .collect();
         Self { elements, mismatches: first.len() + wrong.count(), first }
     }
 

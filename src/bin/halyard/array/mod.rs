@@ -46,7 +46,8 @@ const SCALARS: [(&str, char, usize); 12] = [
 ];
 
 /// NumPy has no bfloat16 or 8-bit floats, and ml_dtypes saves them as opaque bytes.
-const ONLY_IN_ARRAYS: [(&str, char, usize); 4] = [("bf16", 'V', 2), ("opaque8", 'V', 1), ("c64", 'c', 8), ("c128", 'c', 16)];
+const ONLY_IN_ARRAYS: [(&str, char, usize); 4] =
+    [("bf16", 'V', 2), ("opaque8", 'V', 1), ("c64", 'c', 8), ("c128", 'c', 16)];
 
 /// The exact value of an element, or of one part of a complex one.
 #[derive(Clone, Copy, Debug)]

@@ -22,7 +22,9 @@ impl Element {
     pub fn for_model(wanted: ElementType, preferred: impl IntoIterator<Item = Self>) -> Result<Self> {
         let fits = |element: &Self| {
             let (is_opaque, is_bool) = (element.name == "opaque8", element.kind == 'b');
-            wanted.accepts(element.in_model()) && !(is_opaque && wanted.is_integer()) && is_bool == (wanted == ElementType::BOOL)
+            wanted.accepts(element.in_model())
+                && !(is_opaque && wanted.is_integer())
+                && is_bool == (wanted == ElementType::BOOL)
         };
         preferred.into_iter().find(fits).map_or_else(|| Self::find(Self::all(), &format!("`{wanted}`"), fits), Ok)
     }
@@ -40,7 +42,8 @@ impl Array {
             let (element, bytes) = (Element::for_model(wanted, None)?, half::bf16::from_f64(real).to_le_bytes().into());
             return Ok(Self { element, shape: Vec::new(), bytes });
         }
-        let element = Element::for_model(wanted, Element::all().filter(|it| it.is_unsigned() && !text.starts_with('-')))?;
+        let element =
+            Element::for_model(wanted, Element::all().filter(|it| it.is_unsigned() && !text.starts_with('-')))?;
         let bytes = Element::from_name(element.name)?.encode([text])?[..element.size].into();
         Ok(Self { element, shape: Vec::new(), bytes })
     }
@@ -56,7 +59,11 @@ impl Array {
     }
 
     /// `declared` is the function's type for the value. A signless one takes the first of `preferred` that fits.
-    pub fn from_model(value: &ModelValue, declared: &ValueType, preferred: impl IntoIterator<Item = Element>) -> Result<Self> {
+    pub fn from_model(
+        value: &ModelValue,
+        declared: &ValueType,
+        preferred: impl IntoIterator<Item = Element>,
+    ) -> Result<Self> {
         let (element, bits) = match (value, declared) {
             (&ModelValue::Integer(value), &ValueType::Scalar(element)) => (element, value.cast_unsigned()),
             (&ModelValue::Real(value), &ValueType::Scalar(ElementType::F64)) => (ElementType::F64, value.to_bits()),

@@ -44,7 +44,8 @@ impl<'a> From<&'a Result<ModelInfo>> for Model<'a> {
             inputs: values(inputs),
             outputs: values(outputs),
         };
-        let parameter = |ParameterInfo { scope, key, byte_length, .. }: &'a _| Parameter { scope, key, bytes: *byte_length };
+        let parameter =
+            |ParameterInfo { scope, key, byte_length, .. }: &'a _| Parameter { scope, key, bytes: *byte_length };
         match info {
             Ok(ModelInfo { functions, parameters, .. }) => Self {
                 functions: functions.iter().map(function).collect(),
@@ -64,7 +65,10 @@ impl Model<'_> {
         for Function { name, inputs, outputs } in &self.functions {
             say!("\nfunction {}", printable(name));
             let rows = [("input", inputs), ("output", outputs)].into_iter().flat_map(|(side, values)| {
-                values.iter().zip(0..).map(move |(it, at)| [format!("{side} {at}"), it.name.into(), it.type_name.clone()])
+                values
+                    .iter()
+                    .zip(0..)
+                    .map(move |(it, at)| [format!("{side} {at}"), it.name.into(), it.type_name.clone()])
             });
             table("  ", ["value", "name", "type"], rows)?;
         }
@@ -72,7 +76,9 @@ impl Model<'_> {
             return Ok(());
         }
         say!("\nparameters needed: {}", self.parameters.len());
-        let row = |&Parameter { scope, key, bytes }| [scope.into(), key.into(), bytes.map_or("?".into(), |it| it.to_string())];
+        let row = |&Parameter { scope, key, bytes }| {
+            [scope.into(), key.into(), bytes.map_or("?".into(), |it| it.to_string())]
+        };
         table("  ", ["scope", "key", "bytes"], self.parameters.iter().map(row))
     }
 }

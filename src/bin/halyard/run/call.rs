@@ -67,7 +67,8 @@ impl Call {
         let label = format!("loading {}", path.display());
         let model = if iree::is_source(path) {
             let bytes = compile_model(path, &self.reading.compiler_options()?, Some(device), options)?;
-            progress::during(&label, || Model::load(device, &bytes, &parameters)).context(|| format!("in {}", path.display()))?
+            progress::during(&label, || Model::load(device, &bytes, &parameters))
+                .context(|| format!("in {}", path.display()))?
         } else {
             self.reading.check_no_options(path)?;
             progress::during(&label, || Model::load_file(device, path, &parameters))?
@@ -82,7 +83,9 @@ impl Input {
         let (text, element) = match (self, wanted) {
             (Self::Array(array), _) => return Ok(array),
             (Self::Number(text), Some(&ValueType::Scalar(element))) => (text, element),
-            (Self::Number(text), Some(&ValueType::Tensor(TensorType { element: Some(element), .. }))) => (text, element),
+            (Self::Number(text), Some(&ValueType::Tensor(TensorType { element: Some(element), .. }))) => {
+                (text, element)
+            }
             (Self::Number(text), _) => fail!(InvalidArgument, "`{text}` is a number, and none is wanted there"),
         };
         Array::from_number(&text, element)
@@ -114,7 +117,8 @@ impl ReadyCall {
             let inputs = arrays.map(|input| input.element);
             let unsigned = inputs.filter(|element| element.is_unsigned());
             let preferred = expected.iter().map(|output| output.got.element).chain(unsigned);
-            let got = Array::from_model(result, &info.value_type, preferred).context(|| format!("for result {position}"))?;
+            let got =
+                Array::from_model(result, &info.value_type, preferred).context(|| format!("for result {position}"))?;
             let (label, file_name) = (format!("result {position}"), format!("result{position}.npy").into());
             Ok(match expected {
                 Some(output) => Output { got, ..output },

@@ -69,7 +69,11 @@ fn run_and_report(arguments: &Arguments, options: &Options) -> Result<Outcome> {
 }
 
 /// `lines` are what it should print.
-fn run_kernel((launch, lines): (Launch, Option<Vec<String>>), arguments: &Arguments, options: &Options) -> Result<Outcome> {
+fn run_kernel(
+    (launch, lines): (Launch, Option<Vec<String>>),
+    arguments: &Arguments,
+    options: &Options,
+) -> Result<Outcome> {
     let mut ready = launch.prepare(options)?;
     ready.record()?.run()?;
     let (outputs, printed) = (ready.take_outputs()?, ready.take_printed());

@@ -48,7 +48,10 @@ pub fn read(file: &CaseFile) -> Result<Call> {
         Array::load(&file.folder.join(path)).map(Input::Array).context(|| format!("for argument {position}"))
     };
     Ok(Call {
-        reading: Reading { options: options.filter(|_| halyard::toolchain::iree::is_source(&model)), ..Reading::default() },
+        reading: Reading {
+            options: options.filter(|_| halyard::toolchain::iree::is_source(&model)),
+            ..Reading::default()
+        },
         model: file.folder.join(model),
         function,
         parameters: parameters.into_iter().flat_map(scope_files).collect(),

@@ -41,7 +41,7 @@ pub fn repeat_call(ready: &mut ReadyCall, count: u32) -> Result<()> {
             list_kernels(&calls)
         }
         Err(error) if error.code() == Code::Unavailable => {
-            report::warn(error.message());
+            report::warn(&error.message());
             summarize(count, [("wall", wall)])
         }
         Err(error) => Err(error),
@@ -77,7 +77,11 @@ fn list_kernels(calls: &[Vec<DispatchTime>]) -> Result<()> {
     let all: Duration = kernels.iter().map(|kernel| kernel.0).sum();
     if kernels.len() > KERNELS_SHOWN {
         let rest = kernels.split_off(KERNELS_SHOWN);
-        kernels.push((rest.iter().map(|it| it.0).sum(), rest.iter().map(|it| it.1).sum(), format!("{} others", rest.len())));
+        kernels.push((
+            rest.iter().map(|it| it.0).sum(),
+            rest.iter().map(|it| it.1).sum(),
+            format!("{} others", rest.len()),
+        ));
     }
     let row = |(time, count, name): (Duration, usize, String)| {
         let share = 100.0 * time.as_secs_f64() / all.as_secs_f64().max(f64::MIN_POSITIVE);

@@ -66,7 +66,11 @@ fn call(
     let position = instance.info().find(name)?;
     let info = &instance.info().functions[position];
     let given = info.outputs.len();
-    ensure!(output_count == given, InvalidArgument, "there is room for {output_count} results, and {given} come from {info}");
+    ensure!(
+        output_count == given,
+        InvalidArgument,
+        "there is room for {output_count} results, and {given} come from {info}"
+    );
     let results = instance.call(position, &inputs, schedule)?;
     outputs.iter_mut().zip(results).for_each(|(output, result)| *output = ValueCell::new(result));
     Ok(())
@@ -105,7 +109,8 @@ pub unsafe extern "C" fn halyard_model_queue_call(
     timeout: Timeout,
 ) -> RawStatus {
     let schedule = || {
-        let fences = [optional!(wait_fence), optional!(signal_fence)].map(|fence| fence.map(Fence::list).unwrap_or_default());
+        let fences =
+            [optional!(wait_fence), optional!(signal_fence)].map(|fence| fence.map(Fence::list).unwrap_or_default());
         Ok(Schedule { fences: Some(fences), deadline: timeout.deadline() })
     };
     guard(|| call(model, function, (input_count, inputs), (output_count, outputs), schedule))

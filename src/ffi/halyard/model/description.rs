@@ -81,9 +81,11 @@ impl Description {
     fn value(&mut self, ValueInfo { name, value_type }: &ValueInfo) -> ValueRecord {
         let (kind, element, shape) = match value_type {
             ValueType::Tensor(tensor) => (HALYARD_VALUE_TENSOR, tensor.element, tensor.shape.as_deref()),
-            ValueType::Scalar(element) => {
-                (if element.is_integer() { HALYARD_VALUE_INTEGER } else { HALYARD_VALUE_REAL }, Some(*element), Some(&[][..]))
-            }
+            ValueType::Scalar(element) => (
+                if element.is_integer() { HALYARD_VALUE_INTEGER } else { HALYARD_VALUE_REAL },
+                Some(*element),
+                Some(&[][..]),
+            ),
             ValueType::Storage | ValueType::Unsupported(_) => (HALYARD_VALUE_TENSOR, None, None),
         };
         self.shapes.push(shape.into_iter().flatten().map(|dim| dim.map_or(-1, |dim| dim as i64)).collect());

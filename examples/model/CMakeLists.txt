@@ -1,0 +1,1 @@
+halyard_add_program(model model.c)
