@@ -46,8 +46,8 @@ impl Convention {
             rest = after_closing;
         }
         arguments.extend(kinds(rest)?.into_iter().map(Argument::One));
-        let or_void = |side| if side == "" { "v" } else { side };
-        Ok(Self { text: format!("{}_{}", or_void(before), or_void(after)), arguments, results: kinds(after)? })
+        let text = [before, after].map(|side| if side.is_empty() { "v" } else { side }).join("_");
+        Ok(Self { text, arguments, results: kinds(after)? })
     }
 
     /// The arguments of a function that is not variadic.

@@ -22,7 +22,7 @@ fn agree<T: bytemuck::Pod>(element: &str, got: T, expected: T, rtol: f64, atol: 
 
 #[test]
 fn every_element_type_and_rank_survives_saving() {
-    for (name, _, size) in ELEMENTS {
+    for (name, _, size) in SCALARS.into_iter().chain(ONLY_IN_ARRAYS) {
         for shape in [&[][..], &[0], &[5], &[2, 3, 4]] {
             let bytes: Vec<u8> = (0..(size * shape.iter().product::<usize>()) as u8).collect();
             let (original, mut file) = (array(name, shape, &bytes), Vec::new());
