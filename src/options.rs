@@ -47,6 +47,8 @@ pub struct Force {
     pub descriptor_sets: bool,
     /// A WGSL container's constants stay in a uniform buffer.
     pub uniform_constants: bool,
+    /// Loops that update a buffer in place lose their `NonWritable` hints, as on NVIDIA.
+    pub no_read_only_hints: bool,
 }
 
 const KEYS: &[&str] = &[
@@ -120,7 +122,11 @@ impl Force {
                 "kernels" => &mut force.kernels,
                 "descriptor-sets" => &mut force.descriptor_sets,
                 "uniform-constants" => &mut force.uniform_constants,
-                _ => fail!(InvalidArgument, "`{name}` is not staging, kernels, descriptor-sets or uniform-constants"),
+                "no-read-only-hints" => &mut force.no_read_only_hints,
+                _ => fail!(
+                    InvalidArgument,
+                    "`{name}` is not staging, kernels, descriptor-sets, uniform-constants or no-read-only-hints"
+                ),
             } = true;
         }
         Ok(force)

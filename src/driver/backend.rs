@@ -90,6 +90,8 @@ pub struct CompileRequest<'a> {
     pub values: &'a SpecValues,
     /// The subgroup size to insist on, where the device offers a choice.
     pub subgroup_size: Option<u32>,
+    /// A workgroup's invocations would all do the same work, and race. Its size is to be 1.
+    pub needs_one_invocation: bool,
 }
 
 pub struct Compiled {

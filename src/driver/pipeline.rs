@@ -4,6 +4,7 @@ use super::backend::{CompileRequest, Native};
 use super::{Gpu, Properties};
 use crate::base::{Context, Result, text, trace};
 use crate::program::{Binding, BindingKind, Constants, EntryPoint, Program, SpecValues, Subgroups};
+use crate::translate::redundant;
 use std::sync::Arc;
 
 pub struct Pipeline {
@@ -28,7 +29,8 @@ impl Pipeline {
             check_features(entry_point, properties)?;
             check_limits(entry_point, program.specialized_shape(entry, values)?, properties)?;
             let subgroup_size = subgroup_size(entry_point.subgroups, properties)?;
-            gpu.backend.compile(&CompileRequest { program, entry, values, subgroup_size })
+            let needs_one_invocation = redundant::has_identical_invocations(program, entry)?;
+            gpu.backend.compile(&CompileRequest { program, entry, values, subgroup_size, needs_one_invocation })
         };
         let compiled = compile().context(|| format!("in entry point `{}`", entry_point.name))?;
         let is_gone = |binding: &Binding| {

@@ -9,4 +9,5 @@ pub(crate) mod push_constants;
 pub(crate) mod tests;
 mod vulkan;
 
+pub(crate) use vulkan::redundant;
 pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};

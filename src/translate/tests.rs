@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::program::spirv::words;
-use crate::program::tests::{access, cases, glsl, load, many_kernels, only_entry, wgsl_container};
+use crate::program::tests::{access, assemble, cases, glsl, load, many_kernels, only_entry, wgsl_container};
 use crate::program::{Constants, EntryPoint, Program, Slot};
 use rspirv::spirv::Op;
 
@@ -165,6 +165,60 @@ fn only_a_loop_that_updates_in_place_loses_its_read_only_hints() {
     assert_eq!((hints(in_place, false), hints(in_place, true)), (2, 1));
     assert_eq!(hints("c[0] += a[0];", true), 2);
     assert_eq!(hints("for (var k = 0; k < 9; k++) { c[k] = a[k]; }", true), 2);
+}
+
+#[test]
+fn a_convolution_that_loses_its_hints_keeps_its_sum_in_a_register() {
+    let file = include_bytes!("../../ctests/corpus/iree/conv2d-314/executable.fb");
+    let program = Program::load(file, None, &crate::Options::default()).unwrap();
+    let [plain, changed] = [false, true].map(|on| translate(&program, 0, |target| target.distrusts_read_only = on));
+    assert_eq!(reflect(&changed).bindings.len(), 3);
+    // The sum, and whether it has been assigned. The corpus's `.forced` tests check the values.
+    assert_eq!(count(&changed, Op::Variable), count(&plain, Op::Variable) + 2);
+}
+
+#[test]
+fn invocations_that_would_all_add_to_one_element_add_once() {
+    let kernel = |built_in: &str, update: &str| {
+        assemble(&format!(
+            r#"OpCapability Shader
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main "main" %id
+            OpExecutionMode %main LocalSize 1 1 64
+            OpDecorate %id BuiltIn {built_in}
+            OpDecorate %block Block
+            OpMemberDecorate %block 0 Offset 0
+            OpDecorate %sum DescriptorSet 0
+            OpDecorate %sum Binding 0
+            %void = OpTypeVoid  %function = OpTypeFunction %void  %uint = OpTypeInt 32 0  %ids = OpTypeVector %uint 3
+            %0 = OpConstant %uint 0  %1 = OpConstant %uint 1  %block = OpTypeStruct %uint
+            %to_ids = OpTypePointer Input %ids  %id = OpVariable %to_ids Input  %to_uint = OpTypePointer StorageBuffer %uint
+            %to_block = OpTypePointer StorageBuffer %block  %sum = OpVariable %to_block StorageBuffer
+            %main = OpFunction %void None %function  %start = OpLabel  %place = OpAccessChain %to_uint %sum %0
+            {update}
+            OpReturn OpFunctionEnd"#
+        ))
+    };
+    let are_identical = |code: Vec<u8>| {
+        redundant::has_identical_invocations(&Program::load(&code, None, &crate::Options::default()).unwrap(), 0)
+            .unwrap()
+    };
+    let add = "%old = OpLoad %uint %place  %new = OpIAdd %uint %old %1  OpStore %place %new";
+    assert!(are_identical(kernel("WorkgroupId", add)));
+    assert!(!are_identical(kernel("LocalInvocationId", add)));
+    assert!(!are_identical(kernel("WorkgroupId", "%old = OpAtomicIAdd %uint %place %1 %0 %1")));
+
+    for portable in [false, true] {
+        let options = crate::Options { portable, ..Default::default() };
+        let (device, mut sum) = (crate::Device::open(&options).unwrap(), [0; 4]);
+        let program = Program::load(&kernel("WorkgroupId", add), None, &options).unwrap();
+        let (mut kernel, buffer) = (crate::Kernel::new(&device, program.into(), 0).unwrap(), device.buffer(4).unwrap());
+        buffer.clear().unwrap();
+        kernel.set(0, crate::Value::Buffer(&buffer)).unwrap();
+        kernel.run(crate::Launch::Groups([1; 3])).unwrap();
+        buffer.read(0, &mut sum).unwrap();
+        assert_eq!(u32::from_le_bytes(sum), 1);
+    }
 }
 
 #[test]

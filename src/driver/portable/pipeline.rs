@@ -31,6 +31,9 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     let limit = portable.properties.max_push_constant_size;
     entry.bindings.iter().try_for_each(check_kind)?;
     let NagaKernel { mut module, .. } = naga_kernel(request.program, request.entry, request.values, &portable.options)?;
+    if request.needs_one_invocation {
+        module.entry_points[0].workgroup_size = [1; 3];
+    }
 
     let (mut constants, mut bindings) = (entry.constants, entry.bindings.iter().collect::<Vec<_>>());
     if let Some(index) = bindings.iter().position(|binding| constants == Constants::Uniform(binding.slot))

@@ -16,13 +16,13 @@ pub fn for_device(vulkan: &Vulkan, request: &CompileRequest) -> Result<VulkanCod
         checked: options.checked,
         keep_uniform_constants: options.force.uniform_constants,
         zero_initializes_workgroups: vulkan.properties.features.contains("shaderZeroInitializeWorkgroupMemory"),
-        distrusts_read_only: vulkan.physical().vendor_id == NVIDIA,
+        distrusts_read_only: vulkan.physical().vendor_id == NVIDIA || options.force.no_read_only_hints,
     };
     let translate = || {
         let _span = trace::span(|| format!("translate {}", entry.name));
         translate::vulkan_code(request.program, request.entry, request.values, &target)
     };
-    let code = match &request.program.modules[entry.module] {
+    let mut code = match &request.program.modules[entry.module] {
         Module::Spirv(_) => translate(),
         Module::Wgsl(module) => {
             let settings = format!("vulkan {target:?} {:?} {:?}", request.values, entry.constants);
@@ -34,6 +34,9 @@ pub fn for_device(vulkan: &Vulkan, request: &CompileRequest) -> Result<VulkanCod
             )
         }
     }?;
+    if request.needs_one_invocation {
+        translate::redundant::use_one_invocation(&mut code.words);
+    }
     if let Some(folder) = &options.dump_dir {
         // Only letters and digits of the user's name reach the file's, and the hash keeps it apart.
         let bytes = bytemuck::cast_slice(&code.words);

@@ -95,8 +95,12 @@ impl Decoder<'_> {
             0x0C..=0x0F => self.constant(opcode.is_multiple_of(2), opcode >= 0x0E),
             0xE004 | 0xE005 | 0xE104 | 0xE105 => self.constant(opcode.is_multiple_of(2), is_wide(float)),
             0x12..=0x15 => self.whole_list(opcode).map(Instruction::List),
-            0x16..=0x1B => self.list_element(opcode.is_multiple_of(2), CORE_KINDS[(low - 0x16) / 2]).map(Instruction::List),
-            0xE006 | 0xE007 | 0xE106 | 0xE107 => self.list_element(opcode.is_multiple_of(2), float).map(Instruction::List),
+            0x16..=0x1B => {
+                self.list_element(opcode.is_multiple_of(2), CORE_KINDS[(low - 0x16) / 2]).map(Instruction::List)
+            }
+            0xE006 | 0xE007 | 0xE106 | 0xE107 => {
+                self.list_element(opcode.is_multiple_of(2), float).map(Instruction::List)
+            }
             0x1F..=0x21 => self.switch(CORE_KINDS[low - 0x1F]),
             0xE009 | 0xE109 => self.switch(float),
             0x10 | 0x11 | 0x1E | 0x53..=0x55 | 0x82 | 0x85 | 0x86 => self.on_references(opcode),

@@ -1,9 +1,11 @@
 //! SPIR-V for a Vulkan driver, with every binding in descriptor set 0.
 
+mod accumulators;
 mod from_spirv;
 mod from_wgsl;
 mod layouts;
 mod read_only;
+pub(crate) mod redundant;
 
 use crate::base::{Result, threads};
 use crate::program::{Constants, Module, Program, SpecValues};
@@ -46,8 +48,9 @@ pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target:
         Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
         Module::Wgsl(module) => threads::on_large_stack(|| from_wgsl::translate(module, entry, values, target)),
     }?;
-    if target.distrusts_read_only {
-        read_only::drop_risky_hints(&mut code.words, entry);
+    if target.distrusts_read_only && read_only::is_at_risk(&code.words, entry) {
+        accumulators::keep_in_registers(&mut code.words);
+        read_only::drop_hints(&mut code.words);
     }
     Ok(code)
 }

@@ -7,13 +7,15 @@ use crate::program::EntryPoint;
 use crate::program::spirv::words::{HEADER_WORDS, instructions, opcode};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-/// Removes `NonWritable` from the buffers of a kernel that has a loop and reads a buffer that it writes.
-pub fn drop_risky_hints(words: &mut Vec<u32>, entry: &EntryPoint) {
+/// Whether a kernel has a loop, and may read a buffer that it writes.
+pub fn is_at_risk(words: &[u32], entry: &EntryPoint) -> bool {
     let updates_in_place =
         entry.bindings.iter().any(|it| it.reads && it.writes) || entry.features.contains("bufferDeviceAddress");
-    if !updates_in_place || !instructions(words).any(|it| opcode(it) == Some(Op::LoopMerge)) {
-        return;
-    }
+    updates_in_place && instructions(words).any(|it| opcode(it) == Some(Op::LoopMerge))
+}
+
+/// Removes `NonWritable` from a kernel's buffers.
+pub fn drop_hints(words: &mut Vec<u32>) {
     // On an image it also decides which features are needed.
     let is_image =
         |it: &&[u32]| opcode(it) == Some(Op::Variable) && it.get(3) == Some(&(StorageClass::UniformConstant as u32));

@@ -2,7 +2,7 @@ use super::*;
 
 fn array<T: bytemuck::Pod>(element: &str, shape: &[usize], values: &[T]) -> Array {
     Array {
-        element: Element::from_name(element).unwrap(),
+        element: Element::from_array_name(element).unwrap(),
         shape: shape.into(),
         bytes: bytemuck::cast_slice(values).into(),
     }
@@ -24,7 +24,7 @@ fn agree<T: bytemuck::Pod>(element: &str, got: T, expected: T, rtol: f64, atol: 
 fn every_element_type_and_rank_survives_saving() {
     for (name, _, size) in SCALARS.into_iter().chain(ONLY_IN_ARRAYS) {
         for shape in [&[][..], &[0], &[5], &[2, 3, 4]] {
-            let bytes: Vec<u8> = (0..(size * shape.iter().product::<usize>()) as u8).collect();
+            let bytes: Vec<u8> = (0..size * shape.iter().product::<usize>()).map(|index| index as u8).collect();
             let (original, mut file) = (array(name, shape, &bytes), Vec::new());
             original.write(&mut file).unwrap();
             assert_eq!((file.len() - bytes.len()) % 64, 0);
@@ -44,7 +44,7 @@ fn big_endian_and_fortran_order_are_converted() {
 fn unusable_files_are_refused_by_cause() {
     let nested = "(".repeat(500) + &")".repeat(500);
     for (result, cause) in [
-        (read("'<c8'", "False", "(1,)", &[0; 8]), "'<c8'"),
+        (read("'<m8[s]'", "False", "(1,)", &[0; 8]), "'<m8[s]'"),
         (read("[('a', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
         (read("'<f4'", "False", &nested, &[]), "structured"),
         (read("'<f4'", "False", "(1000000000000,)", &[0; 4]), "cut short"),
