@@ -141,7 +141,7 @@ class Corpus(CommandTest):
             self.check_spirv(entry, next(text for text in texts if f'"{entry["name"]}"' in text))
 
     def test_every_file_agrees_with_its_code_and_its_case(self) -> None:
-        cases = sorted(CORPUS.glob("*/*/case*.json"))
+        cases = sorted(set(CORPUS.glob("*/*/case*.json")) - set(CORPUS.glob("models/*/*")))
         self.assertGreaterEqual(len(cases), 81)
         for path in cases:
             with self.subTest(str(path.relative_to(CORPUS))):

@@ -77,7 +77,7 @@ class ShortForm(CommandTest):
         for name in ("two-2024.vmfb", "two-314.vmfb"):
             vmfb = CORPUS / "vmfb" / name
             first = self.inspect(vmfb)["executables"][0]["entry_points"][0]["name"]
-            self.refused(first, "run", vmfb)
+            self.refused(first, "run", vmfb, "-w", 1)
             self.assertIn(
                 " 8.0 ", self.halyard("run", vmfb, "-e", first, "ones.npy", "ones.npy", "zeros:f32:64", "-w", 1)
             )

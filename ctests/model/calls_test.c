@@ -8,7 +8,7 @@ static halyard_value_t divisors(int32_t last) {
   return tensor(IREE_HAL_ELEMENT_TYPE_SINT_32, SHAPE(2), (int32_t[]){1, last}, 8);
 }
 
-DEVICE_TEST(a_model_does_not_need_its_bytes_after_loading) {
+MODEL_TEST(a_model_does_not_need_its_bytes_after_loading) {
   blob_t file = file_blob("model/toolbox.vmfb");
   uint8_t* unaligned = memcpy((uint8_t*)scratch(file.data_length + 1) + 1, file.data, file.data_length);
   halyard_model_t* model = NULL;
@@ -21,7 +21,7 @@ DEVICE_TEST(a_model_does_not_need_its_bytes_after_loading) {
   expect_tensor(result, FLOATS(0.5, 1, 1.5, 2));
 }
 
-DEVICE_TEST(functions_are_listed_with_their_types_and_shapes) {
+MODEL_TEST(functions_are_listed_with_their_types_and_shapes) {
   halyard_model_t* model = toolbox();
   EXPECT_EQ(halyard_model_function_count(model), 5);
   EXPECT(!halyard_model_function(model, 5));
@@ -34,7 +34,7 @@ DEVICE_TEST(functions_are_listed_with_their_types_and_shapes) {
   EXPECT(factor.kind == HALYARD_VALUE_REAL && factor.element_type == F32 && factor.rank == 0);
 }
 
-DEVICE_TEST(a_model_from_onnx_has_its_types_worked_out_from_its_code) {
+MODEL_TEST(a_model_from_onnx_has_its_types_worked_out_from_its_code) {
   halyard_model_t* model = load_model("../examples/model/model.vmfb", NULL);
   EXPECT_EQ(halyard_model_function_count(model), 1);
   const halyard_function_info_t* trend = halyard_model_function(model, 0);
@@ -43,7 +43,7 @@ DEVICE_TEST(a_model_from_onnx_has_its_types_worked_out_from_its_code) {
   EXPECT(!strcmp(trend->outputs[0].type_name, "tensor<1x3xf32>"));
 }
 
-DEVICE_TEST(a_result_is_the_next_calls_argument_from_an_empty_start) {
+MODEL_TEST(a_result_is_the_next_calls_argument_from_an_empty_start) {
   enum { ROWS = 20 };
   halyard_model_t* model = toolbox();
   halyard_value_t cache = tensor(F32, SHAPE(0, 2), NULL, 0);
@@ -56,7 +56,7 @@ DEVICE_TEST(a_result_is_the_next_calls_argument_from_an_empty_start) {
   expect_tensor(cache, expected, sizeof expected);
 }
 
-DEVICE_TEST(a_tensor_of_any_type_and_size_comes_back_unchanged) {
+MODEL_TEST(a_tensor_of_any_type_and_size_comes_back_unchanged) {
   const iree_hal_element_type_t types[] = {IREE_HAL_ELEMENT_TYPE_INT_4, IREE_HAL_ELEMENT_TYPE_BOOL_8,
                                            IREE_HAL_ELEMENT_TYPE_BFLOAT_16, IREE_HAL_ELEMENT_TYPE_COMPLEX_FLOAT_128};
   const size_t counts[] = {0, 1, 7, 100001};
@@ -69,7 +69,7 @@ DEVICE_TEST(a_tensor_of_any_type_and_size_comes_back_unchanged) {
   }
 }
 
-DEVICE_TEST(an_array_of_another_size_is_refused) {
+MODEL_TEST(an_array_of_another_size_is_refused) {
   halyard_value_t value = two_rows();
   iree_hal_buffer_view_t* view = NULL;
   const char* message = "tensor<2x2xf32> has 16 bytes, and the array 12";
@@ -78,7 +78,7 @@ DEVICE_TEST(an_array_of_another_size_is_refused) {
   release(value);
 }
 
-DEVICE_TEST(scalars_go_in_and_come_out) {
+MODEL_TEST(scalars_go_in_and_come_out) {
   halyard_model_t* model = toolbox();
   EXPECT_EQ(call(model, "collatz", VALUES(INTEGER(27))).integer, 111);
   EXPECT_EQ(call(model, "collatz", VALUES(INTEGER(1ll << 40))).integer, 40);
@@ -86,7 +86,7 @@ DEVICE_TEST(scalars_go_in_and_come_out) {
   expect_tensor(call(model, "scale", VALUES(two_rows(), INTEGER(3))), FLOATS(3, 6, 9, 12));
 }
 
-DEVICE_TEST(a_wrong_argument_is_named_and_the_state_is_kept) {
+MODEL_TEST(a_wrong_argument_is_named_and_the_state_is_kept) {
   halyard_model_t* model = toolbox();
   accumulate(model, 1, 1, 1);
   halyard_value_t result;
@@ -108,13 +108,13 @@ DEVICE_TEST(a_wrong_argument_is_named_and_the_state_is_kept) {
   accumulate(model, 2, 3, 2);
 }
 
-DEVICE_TEST(a_tensor_of_another_device_is_refused) {
+MODEL_TEST(a_tensor_of_another_device_is_refused) {
   halyard_value_t foreign = {0}, result;
   OK(halyard_tensor_create(new_device(), F32, SHAPE(1, 2), FLOATS(1, 2), &foreign.tensor));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "argument 0", try_call(toolbox(), "scale", VALUES(foreign, REAL(1)), &result));
 }
 
-DEVICE_TEST(an_endless_call_ends_at_its_deadline) {
+MODEL_TEST(an_endless_call_ends_at_its_deadline) {
   halyard_model_t* model = toolbox();
   halyard_value_t result;
   REFUSED(IREE_STATUS_DEADLINE_EXCEEDED, "collatz",
@@ -122,7 +122,7 @@ DEVICE_TEST(an_endless_call_ends_at_its_deadline) {
   EXPECT_EQ(call(model, "collatz", VALUES(INTEGER(6))).integer, 8);
 }
 
-DEVICE_TEST(a_model_for_another_device_is_refused_with_the_flags_that_cure_it) {
+MODEL_TEST(a_model_for_another_device_is_refused_with_the_flags_that_cure_it) {
   const char* paths[] = {"corpus/vmfb/cpu-314.vmfb", "corpus/vmfb/cuda-314.vmfb", "corpus/vmfb/metal-314.vmfb"};
   for (size_t i = 0; i < COUNT_OF(paths); ++i) {
     halyard_model_t* model = NULL;
@@ -132,7 +132,7 @@ DEVICE_TEST(a_model_for_another_device_is_refused_with_the_flags_that_cure_it) {
   }
 }
 
-DEVICE_TEST(a_file_that_is_no_model_is_refused) {
+MODEL_TEST(a_file_that_is_no_model_is_refused) {
   halyard_model_t* model = NULL;
   REFUSED(IREE_STATUS_NOT_FOUND, "absent.vmfb", halyard_model_load_file(device, "absent.vmfb", NULL, &model));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "`halyard compile`",

@@ -13,10 +13,33 @@
 // An array and its size in bytes.
 #define FLOATS(...) ((float[]){__VA_ARGS__}), sizeof((float[]){__VA_ARGS__})
 
+static halyard_model_t* models[16];
+static size_t model_count;
+
+// Gives the fixture a model, which MODEL_TEST releases.
+static inline halyard_model_t* own_model(halyard_model_t* model) {
+  EXPECT(model_count < COUNT_OF(models));
+  return models[model_count++] = model;
+}
+
+static inline void release_model(halyard_model_t* model) {
+  for (size_t i = 0; i < model_count; ++i) models[i] = models[i] == model ? NULL : models[i];
+  halyard_model_release(model);
+}
+
+#define MODEL_TEST(name)                                              \
+  static void with_models_##name(void);                               \
+  DEVICE_TEST(name) {                                                 \
+    model_count = 0;                                                  \
+    with_models_##name();                                             \
+    while (model_count) halyard_model_release(models[--model_count]); \
+  }                                                                   \
+  static void with_models_##name(void)
+
 static inline halyard_model_t* load_model(const char* path, halyard_parameters_t* parameters) {
   halyard_model_t* model = NULL;
   OK(halyard_model_load_file(device, path, parameters, &model));
-  return OWN(model);
+  return own_model(model);
 }
 
 static inline halyard_model_t* toolbox(void) { return load_model("model/toolbox.vmfb", NULL); }
@@ -24,7 +47,7 @@ static inline halyard_model_t* toolbox(void) { return load_model("model/toolbox.
 static inline halyard_model_t* clone_of(halyard_model_t* model) {
   halyard_model_t* clone = NULL;
   OK(halyard_model_clone(model, &clone));
-  return OWN(clone);
+  return own_model(clone);
 }
 
 // The caller releases it, or passes it to a function here that does.

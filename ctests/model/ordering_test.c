@@ -16,7 +16,7 @@ static halyard_value_t queue_accumulate(halyard_model_t* model, halyard_value_t 
   return outputs[0];
 }
 
-DEVICE_TEST(a_queued_call_reads_its_argument_only_after_its_fence) {
+MODEL_TEST(a_queued_call_reads_its_argument_only_after_its_fence) {
   halyard_model_t* model = toolbox();
   iree_hal_fence_t *start = new_fence(), *done = new_fence();
   halyard_value_t input = tensor(F32, SHAPE(4), FLOATS(0, 0, 0, 0));
@@ -26,7 +26,7 @@ DEVICE_TEST(a_queued_call_reads_its_argument_only_after_its_fence) {
 
   upload(iree_hal_buffer_view_buffer(input.tensor), 0, FLOATS(1, 2, 3, 4));
   release(input);
-  release_now(model);
+  release_model(model);
   OK(iree_hal_fence_signal(start));
   OK(iree_hal_fence_wait(done, PATIENTLY));
   expect_tensor(total, FLOATS(2, 4, 6, 8));
@@ -34,7 +34,7 @@ DEVICE_TEST(a_queued_call_reads_its_argument_only_after_its_fence) {
   iree_hal_fence_release(done);
 }
 
-DEVICE_TEST(one_models_fence_starts_anothers_call) {
+MODEL_TEST(one_models_fence_starts_anothers_call) {
   halyard_model_t* trend = load_model("../examples/model/model.vmfb", NULL);
   halyard_model_t* twin = clone_of(trend);
   iree_hal_fence_t* fences[3] = {new_fence(), new_fence(), new_fence()};
@@ -55,7 +55,7 @@ DEVICE_TEST(one_models_fence_starts_anothers_call) {
   for (int i = 0; i < 3; ++i) iree_hal_fence_release(fences[i]);
 }
 
-DEVICE_TEST(a_failed_fence_fails_the_call_and_the_state_goes_back) {
+MODEL_TEST(a_failed_fence_fails_the_call_and_the_state_goes_back) {
   halyard_model_t* model = toolbox();
   accumulate(model, 1, 1, 1);
   iree_hal_fence_t *start = new_fence(), *done = new_fence();
@@ -69,7 +69,7 @@ DEVICE_TEST(a_failed_fence_fails_the_call_and_the_state_goes_back) {
   iree_hal_fence_release(done);
 }
 
-DEVICE_TEST(a_queued_call_that_needs_a_value_waits_only_until_its_deadline) {
+MODEL_TEST(a_queued_call_that_needs_a_value_waits_only_until_its_deadline) {
   halyard_model_t* model = toolbox();
   iree_hal_fence_t* never = new_fence();
   halyard_value_t divisors = tensor(IREE_HAL_ELEMENT_TYPE_INT_32, SHAPE(2), (int32_t[]){1, 2}, 8), result;
@@ -79,13 +79,13 @@ DEVICE_TEST(a_queued_call_that_needs_a_value_waits_only_until_its_deadline) {
   iree_hal_fence_release(never);
 }
 
-DEVICE_TEST(a_clone_starts_with_the_state_and_then_has_its_own) {
+MODEL_TEST(a_clone_starts_with_the_state_and_then_has_its_own) {
   halyard_model_t* model = toolbox();
   accumulate(model, 1, 1, 1);
   halyard_model_t* clone = clone_of(model);
   accumulate(model, 10, 11, 2);
   accumulate(model, 10, 21, 3);
-  release_now(model);
+  release_model(model);
   accumulate(clone, 2, 3, 2);
 }
 
@@ -94,7 +94,7 @@ static void* accumulate_often(void* model) {
   return NULL;
 }
 
-DEVICE_TEST(each_thread_runs_its_own_instance) {
+MODEL_TEST(each_thread_runs_its_own_instance) {
   halyard_model_t* model = toolbox();
   pthread_t threads[4];
   for (size_t i = 0; i < COUNT_OF(threads); ++i) threads[i] = spawn(accumulate_often, clone_of(model));
@@ -109,7 +109,7 @@ static void* accumulate_unchecked(void* model) {
   return NULL;
 }
 
-DEVICE_TEST(threads_that_share_an_instance_take_turns) {
+MODEL_TEST(threads_that_share_an_instance_take_turns) {
   halyard_model_t* model = toolbox();
   pthread_t threads[4];
   for (size_t i = 0; i < COUNT_OF(threads); ++i) threads[i] = spawn(accumulate_unchecked, model);

@@ -26,7 +26,7 @@ static void expect_weighted(halyard_model_t* model) {
   expect_tensor(call(model, NULL, VALUES(tensor(F32, SHAPE(4), FLOATS(2, 3, 4, 5)))), FLOATS(102.5, 206.5, 312.5, 420.5));
 }
 
-DEVICE_TEST(each_format_is_loaded_and_gathered_beside_another_scope) {
+MODEL_TEST(each_format_is_loaded_and_gathered_beside_another_scope) {
   const char* files[] = {"model/weights.irpa", "model/weights.safetensors", "model/weights.gguf"};
   for (size_t i = 0; i < COUNT_OF(files); ++i) {
     expect_weighted(load_weighted("model/weighted.vmfb", files[i]));
@@ -34,7 +34,7 @@ DEVICE_TEST(each_format_is_loaded_and_gathered_beside_another_scope) {
   }
 }
 
-DEVICE_TEST(clones_share_the_weights) {
+MODEL_TEST(clones_share_the_weights) {
   const char* paths[] = {"model/weighted.vmfb", "model/gathered.vmfb"};
   for (size_t i = 0; i < COUNT_OF(paths); ++i) {
     const size_t before = statistics().device_bytes_allocated;
@@ -42,12 +42,12 @@ DEVICE_TEST(clones_share_the_weights) {
     const size_t loaded = statistics().device_bytes_allocated;
     halyard_model_t* clone = clone_of(model);
     EXPECT(loaded - before >= 4 * TABLE && statistics().device_bytes_allocated - loaded < TABLE);
-    release_now(model);
+    release_model(model);
     expect_weighted(clone);
   }
 }
 
-DEVICE_TEST(a_missing_or_short_parameter_is_named_with_its_scope) {
+MODEL_TEST(a_missing_or_short_parameter_is_named_with_its_scope) {
   halyard_model_t* model = NULL;
   halyard_parameters_t* parameters = new_parameters(NULL, TABLE);
 #define LOAD() halyard_model_load_file(device, "model/weighted.vmfb", parameters, &model)
@@ -59,7 +59,7 @@ DEVICE_TEST(a_missing_or_short_parameter_is_named_with_its_scope) {
   halyard_parameters_release(parameters);
 }
 
-DEVICE_TEST(a_key_is_given_once_and_can_be_read_back) {
+MODEL_TEST(a_key_is_given_once_and_can_be_read_back) {
   halyard_parameters_t* parameters = new_parameters("model/weights.gguf", 4);
   REFUSED(IREE_STATUS_ALREADY_EXISTS, "twice", halyard_parameters_add_file(parameters, "model", "model/weights.irpa"));
   OK(halyard_parameters_add_file(parameters, NULL, "model/weights.irpa"));

@@ -40,7 +40,7 @@ DEVICE_TEST(fifty_thousand_rounds_level_off_in_memory) {
   EXPECT(late_peak < early_peak + (16 << 20));
 }
 
-DEVICE_TEST(ten_thousand_calls_of_a_model_level_off_in_memory) {
+MODEL_TEST(ten_thousand_calls_of_a_model_level_off_in_memory) {
   enum { CALLS = 10000, EARLY = 1000 };
   halyard_model_t* model = toolbox();
   halyard_value_t one = tensor(F32, SHAPE(4), FLOATS(1, 2, 3, 4)), outputs[2];

@@ -22,7 +22,7 @@ def main(halyard: str, *folders: str) -> int:
     accepted, failed = 0, 0
     for file in sorted(file for folder in folders for file in Path(folder).rglob("case.json")):
         case = json.loads(file.read_text())
-        if "expect_error" in case:
+        if "expect_error" in case or "model" in case:
             continue
         command = [halyard, "translate", file.parent / case["executable"], "--to=wgsl", f"--entry={case['entry']}"]
         translation = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -78,6 +78,19 @@ fn format_of(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
+/// Refuses an executable that is not what its program says it is, as in a download that ends in zeros.
+pub(crate) fn check_executable(bytes: &[u8], format: &[u8]) -> Result<()> {
+    let Some(format) = str::from_utf8(format).ok().and_then(Format::from_name) else { return Ok(()) };
+    let is_whole = match format::signature(bytes) {
+        Signature::Known(Reader::Vke1 | Reader::Spve) => first_symbol(bytes).is_some(),
+        Signature::Known(_) | Signature::Version(_) => true,
+        _ => false,
+    };
+    let (length, name) = (bytes.len(), format.name());
+    ensure!(is_whole, InvalidArgument, "the .vmfb is damaged: its {name} executable of {length} bytes holds no kernel");
+    Ok(())
+}
+
 fn first_symbol(bytes: &[u8]) -> Option<String> {
     let contents = iree::read_spve(bytes).or_else(|_| iree::read_vke1(bytes)).ok()?;
     Some(contents.exports?.into_iter().next()?.symbol)

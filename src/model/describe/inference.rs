@@ -45,6 +45,8 @@ pub struct Inference<'a> {
     pub asserted: HashMap<usize, TensorType>,
     /// By scope and key: how many bytes are reached, if that is known.
     pub parameters: BTreeMap<(Rc<str>, String), Option<usize>>,
+    /// The segments that are given as executables, each with the segment that names its format.
+    pub executables: BTreeSet<[usize; 2]>,
     /// The segments of each table of parameters that has been read.
     tables_read: HashSet<[Option<usize>; 4]>,
 }
@@ -109,6 +111,7 @@ impl<'a> Inference<'a> {
             budget: LEAST_BUDGET + BUDGET_PER_INSTRUCTION * instructions,
             asserted: HashMap::new(),
             parameters: BTreeMap::new(),
+            executables: BTreeSet::new(),
             tables_read: HashSet::new(),
         }
     }
@@ -220,6 +223,11 @@ impl<'a> Inference<'a> {
             ("hal.buffer_view.assert", [Fact::Argument(position), _, element, _, dims @ ..]) => {
                 let found = tensor(element, dims);
                 self.asserted.entry(*position).and_modify(|known| *known = known.common(&found)).or_insert(found);
+            }
+            ("hal.executable.create" | "hal.executable.create2", _) => {
+                let mut segments = arguments.iter().filter_map(Fact::segment);
+                let (format, executable) = (segments.next()?, segments.next()?);
+                self.executables.insert([executable, format]);
             }
             ("io_parameters.load" | "io_parameters.gather", [_, _, _, _, scope, .., table, text, spans])
             | ("io_parameters.scatter", [_, _, _, _, _, scope, table, text, spans]) => {

@@ -8,6 +8,7 @@ use super::bytecode::convention::Kind;
 use super::bytecode::{Export, Module};
 use super::tensor::ElementType;
 use crate::base::Result;
+use crate::program::vmfb;
 use inference::{Fact, Inference};
 use std::collections::HashSet;
 use types::*;
@@ -30,6 +31,9 @@ pub fn describe(module: &Module, segments: &[&[u8]]) -> Result<(ModelInfo, Vec<u
             functions.push(function(export, &mut inference)?);
             positions.push(position);
         }
+    }
+    for &[executable, format] in &inference.executables {
+        vmfb::check_executable(segments[executable], segments[format])?;
     }
     let parameters = inference.parameters.into_iter().map(|((scope, key), byte_length)| ParameterInfo {
         scope: scope.to_string(),

@@ -125,6 +125,11 @@ impl CommandBuffer {
     pub fn record(&self, command: Command, layout: &PipelineLayout) -> Result<()> {
         let (handle, mut recorded) = (&self.handle, self.recorded.lock());
         recorded.charge.grow(command.size())?;
+        // The compiler lets commands run side by side that bind all of one buffer and use different parts of it.
+        // Nothing can check that they do, and the validation layers report it as a race.
+        if !matches!(command, Command::Barrier | Command::Constants { .. } | Command::Bind { .. }) {
+            handle.full_barrier()?;
+        }
         match &command {
             Command::Barrier => handle.full_barrier(),
             Command::Fill { target, pattern } => handle.fill(target.reference(0)?, pattern),

@@ -8,12 +8,6 @@ pub fn is_subgroup_operation(op: Op) -> bool {
     (Op::GroupNonUniformElect as u32..=Op::GroupNonUniformQuadSwap as u32).contains(&(op as u32))
 }
 
-/// By the generator word, which older releases wrote without its shift.
-pub fn is_from_mlir(code: Code) -> bool {
-    const MLIR: u32 = 22;
-    code.words[2] == MLIR || code.words[2] >> 16 == MLIR
-}
-
 pub fn observe(code: Code, instruction: Instruction, evidence: &mut Evidence) {
     match instruction.op {
         op if is_subgroup_operation(op) => observe_operation(code, instruction, evidence),

@@ -8,6 +8,7 @@ mod lanes;
 #[cfg(feature = "spirv-tools")]
 mod names;
 mod outline;
+mod races;
 mod reflect;
 mod repair;
 mod types;
@@ -35,8 +36,11 @@ pub(super) fn load(
 ) -> Result<Loaded> {
     let mut words = words::from_bytes(bytes)?;
     let clspv = if is_bare { clspv::extract(&mut words, budget)? } else { None };
-    let words = repair::repair(groups::flatten(words, budget)?);
+    let mut words = repair::repair(groups::flatten(words, budget)?);
     let layout_feature = if options.disable_validation { None } else { validate::layout_feature(&words, options)? };
+    if !options.disable_validation && races::may_lack_barriers(&words) {
+        words = races::add_missing_barriers(words);
+    }
     let outline = Outline::new(&words)?;
     let entry_points = reflect::entry_points(
         Code { words: &words, outline: &outline },

@@ -4,7 +4,7 @@ use super::clspv::{KernelCode, Reflection};
 use super::evaluate::{Evaluation, scalar};
 use super::outline::{Code, Instruction, Kernel};
 use super::usage::{self, MEASURE, READ, Summary, WRITE};
-use super::{lanes, types, words};
+use super::{types, words};
 use crate::base::Result;
 use crate::program::fields::Field;
 use crate::program::limits::Budget;
@@ -183,7 +183,7 @@ impl Reflector<'_> {
                 *variables.entry(variable).or_default() |= marks;
             }
         }
-        entry.subgroups = if lanes::is_from_mlir(code) {
+        entry.subgroups = if words::is_from_mlir(code.words) {
             evidence.conclude_for_fixed_size(entry.workgroup_size)
         } else {
             evidence.conclude()

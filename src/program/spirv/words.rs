@@ -82,6 +82,12 @@ pub fn version(words: &[u32]) -> (u8, u8) {
     ((words[1] >> 16) as u8, (words[1] >> 8) as u8)
 }
 
+/// By the generator word, which older releases wrote without its shift.
+pub fn is_from_mlir(words: &[u32]) -> bool {
+    const MLIR: u32 = 22;
+    words[2] == MLIR || words[2] >> 16 == MLIR
+}
+
 /// Each instruction's words, up to the first whose length is impossible.
 pub fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> + Clone {
     let mut rest = &words[HEADER_WORDS..];
