@@ -102,6 +102,11 @@ class Compiling(CommandTest):
         self.halyard("run", "double.vmfb", "a.npy", "--save", ".")
         self.assertEqual(self.load("result0.npy"), [2, 4, 6, 8])
 
+    def test_half_floats_are_compiled_as_such(self) -> None:
+        shutil.copytree(MODELS / "half-3.14", self.folder / "model")
+        self.halyard("compile", "model/model.mlir", "-o", "model/model.vmfb")
+        self.halyard("run", "model/case.json")
+
     def test_the_cache_is_missed_when_external_data_changes(self) -> None:
         self.count_compilations()
         shutil.copytree(MODELS / "onnx-external-data", self.folder / "model")

@@ -3,6 +3,7 @@
 use super::executable::Executable;
 use super::heap::{Charge, Heap};
 use crate::base::{Counted, Ref, Result};
+use crate::driver::device::Opened;
 use crate::hal::command_buffer::TableEntry;
 use crate::hal::enums::*;
 use crate::hal::executable::PipelineLayout;
@@ -60,6 +61,9 @@ pub struct CommandBuffer {
     pub handle: Ref<hal::CommandBuffer>,
     pub is_reusable: bool,
     pub slot_count: usize,
+    /// The compiler lets commands run side by side that bind all of one buffer and use different parts of it, which the
+    /// validation layers report as a race. A software device gains nothing from it, so there each waits for the last.
+    is_serial: bool,
     recorded: Mutex<Recorded>,
 }
 
@@ -118,16 +122,15 @@ impl CommandBuffer {
         let mode = COMMAND_BUFFER_MODE_UNVALIDATED | if is_reusable { 0 } else { COMMAND_BUFFER_MODE_ONE_SHOT };
         let handle = device.command_buffer(mode, COMMAND_CATEGORY_ANY, AFFINITY_ANY, slot_count)?;
         handle.begin()?;
-        Ok(Self { handle, is_reusable, slot_count, recorded: recorded.into() })
+        let is_serial = Opened::of(device)?.gpu().properties().software;
+        Ok(Self { handle, is_reusable, slot_count, is_serial, recorded: recorded.into() })
     }
 
     /// `layout` has room for any constants and sets.
     pub fn record(&self, command: Command, layout: &PipelineLayout) -> Result<()> {
         let (handle, mut recorded) = (&self.handle, self.recorded.lock());
         recorded.charge.grow(command.size())?;
-        // The compiler lets commands run side by side that bind all of one buffer and use different parts of it.
-        // Nothing can check that they do, and the validation layers report it as a race.
-        if !matches!(command, Command::Barrier | Command::Constants { .. } | Command::Bind { .. }) {
+        if self.is_serial && !matches!(command, Command::Barrier | Command::Constants { .. } | Command::Bind { .. }) {
             handle.full_barrier()?;
         }
         match &command {

@@ -15,6 +15,9 @@ const LEAST_OPSET: i64 = 17;
 /// Flags that choose the device. The user's replace ours.
 const DEVICE_FLAGS: [&str; 2] = ["iree-hal-target-backends", "iree-hal-target-device"];
 const ALLOCATION_FLAG: &str = "iree-stream-resource-max-allocation-size";
+/// The default target has no `f16`, and the compiler then reads two of them as one `f32`, with no warning.
+const FEATURES_FLAG: &str = "iree-vulkan-target-features";
+const FEATURES: &str = "spirv:v1.3,cap:Shader,cap:Float16,cap:StorageBuffer16BitAccess,ext:SPV_KHR_16bit_storage";
 /// Flags that would send the result elsewhere, or make it something other than a `.vmfb`.
 const OUTPUT_FLAGS: [&str; 3] = ["o", "output-format", "compile-to"];
 
@@ -61,11 +64,13 @@ pub fn compile(path: &Path, target: &Target, flags: &[String], options: &Options
     Ok(model)
 }
 
+fn find_flag<'a>(flags: &'a [String], names: &[&str]) -> Option<&'a String> {
+    let name = |flag: &'a str| flag.strip_prefix('-')?.trim_start_matches('-').split('=').next();
+    flags.iter().find(|flag| name(flag).is_some_and(|name| names.contains(&name)))
+}
+
 fn all_flags(target: &Target, given: &[String]) -> Result<Vec<String>> {
-    let find = |names: &[&str]| {
-        let name = |flag: &str| flag.strip_prefix('-')?.trim_start_matches('-').split('=').next().map(str::to_owned);
-        given.iter().find(|flag| name(flag).is_some_and(|name| names.contains(&&*name)))
-    };
+    let find = |names: &[&str]| find_flag(given, names);
     if let Some(flag) = find(&OUTPUT_FLAGS) {
         fail!(
             InvalidArgument,
@@ -82,6 +87,12 @@ fn all_flags(target: &Target, given: &[String]) -> Result<Vec<String>> {
 /// The compiler may read or write such a file, which the cache knows nothing of.
 fn names_a_file(flags: &[String]) -> bool {
     flags.iter().flat_map(|flag| flag.split(['=', ',', '@'])).any(|part| Path::new(part).exists())
+}
+
+/// Whether MLIR may have that type. Only text can be searched for it.
+fn uses_f16(mlir: &[u8]) -> bool {
+    let is_bytecode = mlir.starts_with(b"ML\xEFR");
+    is_bytecode || mlir.windows(5).any(|text| text.ends_with(b"f16>") && text[0] != b'b')
 }
 
 fn advice(problem: String) -> String {
@@ -142,8 +153,18 @@ impl Job<'_> {
             (input, piped) = ("-".into(), text);
         }
         let mut command = Command::new(&self.compiler);
-        let log =
-            process::run("iree-compile", command.arg(input).arg("-o").arg(&output).args(&self.flags), piped, None)?;
+        command.arg(&input).arg("-o").arg(&output).args(&self.flags);
+        let is_default_target = find_flag(&self.flags, &["iree-vulkan-target", FEATURES_FLAG]).is_none();
+        let mlir = MappedFile::open(if piped.is_empty() { &input } else { self.path })?;
+        if is_default_target && (uses_f16(&mlir) || self.flags.iter().any(|flag| flag.contains("f16"))) {
+            command.arg(format!("--{FEATURES_FLAG}={FEATURES}"));
+        }
+        let log = process::run("iree-compile", &mut command, piped, None).map_err(|error| {
+            let is_too_old = is_default_target && error.message().contains(FEATURES_FLAG);
+            let advice = "this compiler's default target computes f16 wrongly. Upgrade it, or name a GPU with a flag \
+                          such as `--iree-vulkan-target=ampere`";
+            if is_too_old { error!(Unimplemented, "{advice}") } else { error }
+        })?;
         ensure!(output.is_file(), InvalidArgument, "iree-compile wrote no model:\n{log}");
         if !log.is_empty() {
             log!(Warning, "iree-compile: {log}");
