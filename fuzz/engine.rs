@@ -6,6 +6,7 @@ use halyard::Code;
 use std::sync::LazyLock;
 
 /// Of the processor's time, which a busy machine does not stretch as it does libFuzzer's own limit.
+/// `bytecode` gets four times as long: instrumented, an initialiser takes seconds to reach its limit of steps.
 const SLOW_SECONDS: libc::time_t = 3;
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| targets::find(&std::env::var("FUZZ_TARGET").unwrap_or_default()));
@@ -43,7 +44,7 @@ unsafe extern "C" fn LLVMFuzzerTestOneInput(data: *const u8, size: usize) -> i32
         let kind: Vec<u8> = error.message().bytes().take_while(|&byte| byte != b'\n').collect();
         let kind: Vec<u8> = kind.into_iter().filter(u8::is_ascii_alphabetic).take(100).collect();
         save("findings", &kind, bytes);
-    } else if processor_seconds() - start > SLOW_SECONDS {
+    } else if processor_seconds() - start > SLOW_SECONDS * if TARGET.name == "bytecode" { 4 } else { 1 } {
         save("findings", bytes, bytes);
     }
     0

@@ -31,6 +31,9 @@ pub struct Options {
     pub disable_validation: bool,
     /// Add WebGPU's index checks and loop bounds to WGSL.
     pub checked: bool,
+    /// The subgroup size that kernels were written for and run with, in place of what Halyard infers from their code,
+    /// or guesses of a device that does not say.
+    pub subgroup_size: Option<u32>,
     /// Paths to take even where the device has a faster one.
     pub force: Force,
 }
@@ -63,6 +66,7 @@ const KEYS: &[&str] = &[
     "dump_dir",
     "disable_validation",
     "checked",
+    "subgroup_size",
     "force",
 ];
 
@@ -98,6 +102,7 @@ impl Options {
             "dump_dir" => self.dump_dir = given.map(Into::into),
             "disable_validation" => self.disable_validation = switch(key, value)?,
             "checked" => self.checked = switch(key, value)?,
+            "subgroup_size" => self.subgroup_size = given.map(subgroup_size).transpose()?,
             "force" => self.force = Force::parse(value)?,
             _ => fail!(InvalidArgument, "`{key}` is not an option; there are {}", text::list(KEYS)),
         }
@@ -111,6 +116,11 @@ fn switch(key: &str, value: &str) -> Result<bool> {
         "" | "0" | "false" | "off" | "no" => Ok(false),
         _ => fail!(InvalidArgument, "option `{key}` is 1 or 0, not \"{value}\""),
     }
+}
+
+fn subgroup_size(value: &str) -> Result<u32> {
+    let size = value.parse().ok().filter(|size: &u32| size.is_power_of_two() && *size <= 128);
+    size.ok_or_else(|| error!(InvalidArgument, "option `subgroup_size` is a power of two up to 128, not \"{value}\""))
 }
 
 impl Force {

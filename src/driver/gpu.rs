@@ -38,10 +38,13 @@ impl Gpu {
         })?;
         log!(Info, "opened {} through {}", backend.properties().name, backend.properties().backend);
         let handle = NEXT_HANDLE.fetch_add(2, Ordering::Relaxed);
+        let mut properties = backend.properties().clone();
+        let stated = options.subgroup_size.filter(|size| properties.subgroup_sizes.contains(size));
+        properties.subgroup_size = stated.unwrap_or(properties.subgroup_size);
         let gpu = Arc::new(Self {
             handle,
             options,
-            properties: backend.properties().clone(),
+            properties,
             builtins: Builtins::default(),
             variables: Mutex::default(),
             pool: Arc::default(),
@@ -59,6 +62,19 @@ impl Gpu {
 
     pub fn properties(&self) -> &Properties {
         &self.properties
+    }
+
+    /// The size that a kernel may be told it runs with. The portable back end knows only a range.
+    pub fn certain_subgroup_size(&self) -> Result<u32> {
+        let Properties { name, portable, subgroup_size, subgroup_sizes, .. } = self.properties();
+        let (least, most) = (subgroup_sizes.start(), subgroup_sizes.end());
+        ensure!(
+            !portable || least == most || self.options.subgroup_size == Some(*subgroup_size),
+            Unavailable,
+            "the kernel must be told the subgroup size, and {name} may use any from {least} to {most} on the portable \
+             back end; if you know which, state that with the option `subgroup_size`"
+        );
+        Ok(*subgroup_size)
     }
 
     /// The answer to `iree_hal_device_query_i64`.

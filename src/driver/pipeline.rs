@@ -113,7 +113,8 @@ fn subgroup_size(needs: Subgroups, properties: &Properties) -> Result<Option<u32
     ensure!(
         size.is_power_of_two() && (least..=most).contains(&size),
         Unavailable,
-        "the kernel needs a subgroup size {wording} {size}, and {} has {offered}",
+        "the kernel needs a subgroup size {wording} {size}, and {} has {offered}; if the kernel is right with \
+         another, state that with the option `subgroup_size`",
         properties.name
     );
     Ok((least != most).then_some(size))

@@ -69,7 +69,7 @@ pub fn number(value: &Supply, kernel: &Kernel, plan: &Plan, part: &Part) -> Resu
         Supply::RegionOffset(axis) => plan.offset[axis] + part.first_group[axis] * u64::from(plan.local[axis]),
         Supply::RegionGroupOffset(axis) => part.first_group[axis],
         Supply::WorkDimensions => plan.dimensions.into(),
-        Supply::SubgroupSize => kernel.gpu.properties().subgroup_size.into(),
+        Supply::SubgroupSize => kernel.gpu.certain_subgroup_size()?.into(),
         Supply::LastGroupX => plan.group_count(0) - 1,
         Supply::ChannelOrder(position) => return Ok(given(position).and_then(Given::format).map(channel_order)),
         Supply::ChannelType(position) => return Ok(given(position).and_then(Given::format).map(channel_type)),

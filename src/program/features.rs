@@ -5,7 +5,8 @@
 //! - `subgroup` and a class of operations: `Basic`, `Vote`, `Arithmetic`, `Ballot`, `Shuffle`,
 //!   `ShuffleRelative`, `Clustered` or `Quad`;
 //! - `spirv1.4`, `spirv1.5` or `spirv1.6`;
-//! - a SPIR-V capability or extension that is none of these, which no device claims to have.
+//! - a SPIR-V capability or extension that is none of these, which no device claims to have;
+//! - a kind of image that Halyard's devices do not make, such as `cube images (for translation only)`.
 //!
 //! What Vulkan 1.1 guarantees has no name.
 
@@ -78,6 +79,10 @@ pub(super) fn of_capability(capability: Capability) -> Option<String> {
         other => return Some(format!("{other:?}")),
     };
     Some(name.into())
+}
+
+pub(super) fn of_unusual_image(kind: String) -> String {
+    format!("{kind} (for translation only)")
 }
 
 /// Extensions that Vulkan has absorbed, that only annotate, or whose capabilities say what is needed.

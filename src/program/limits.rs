@@ -35,6 +35,8 @@ pub const WGSL_DECLARATIONS: usize = 1 << 15;
 /// Tokens in one WGSL function, and outside all functions together. naga takes time that grows
 /// with their square.
 pub const WGSL_TOKENS: usize = 1 << 18;
+/// Expressions and statements in WGSL's functions, counted once for each kind of place that a pointer parameter is given.
+pub const WGSL_COPIES: usize = 1 << 22;
 /// Members in a type, with those of each member counted wherever it appears. Validators visit them all.
 pub const TYPE_PARTS: usize = 1 << 16;
 /// Values in one SPIR-V constant, and in WGSL's constants over all their uses, with those of each

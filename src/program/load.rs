@@ -3,7 +3,7 @@
 use super::format::{Reader, choose_reader};
 use super::limits::{self, Budget};
 use super::{
-    Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Place, Program, SpecValues, Subgroups,
+    Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Outline, Place, Program, SpecValues, Subgroups,
 };
 use super::{iree, spirv, tvm, vmfb, wgsl};
 use crate::Options;
@@ -38,7 +38,7 @@ pub(super) struct Export {
 /// One piece of code, with the entry points that were asked of it, in that order.
 pub(super) struct Loaded {
     pub module: Module,
-    pub outline: Option<spirv::Outline>,
+    pub outline: Outline,
     pub entry_points: Vec<EntryPoint>,
     /// It came with clspv's reflection.
     pub is_clspv: bool,
@@ -148,15 +148,28 @@ impl Program {
         let shape = match &self.modules[entry.module] {
             _ if as_declared && !entry.workgroup_size.contains(&0) => (entry.workgroup_size, entry.workgroup_memory),
             Module::Spirv(_) => spirv::shape(self.spirv(entry.module)?, &entry.symbol, values)?,
-            Module::Wgsl(module) => threads::on_large_stack(|| wgsl::shape(module, entry, values))?,
+            Module::Wgsl(_) => threads::on_large_stack(|| wgsl::shape(self.wgsl(entry.module)?, entry, values))?,
         };
         ensure!(!shape.0.contains(&0), InvalidArgument, "`{}` has a workgroup size of {:?}", entry.name, shape.0);
         Ok(shape)
     }
 
+    /// What the code's standard rejects, and Halyard runs all the same. Loading writes each to the log too.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        let of_wgsl = self.outlines.iter().filter_map(|it| if let Outline::Wgsl(it) = it { Some(it) } else { None });
+        of_wgsl.flat_map(|outline| &outline.warnings).map(String::as_str)
+    }
+
+    pub(crate) fn wgsl(&self, module: usize) -> Result<wgsl::Code<'_>> {
+        match (&self.modules[module], self.outlines.get(module)) {
+            (Module::Wgsl(module), Some(Outline::Wgsl(outline))) => Ok(wgsl::Code { module, outline }),
+            _ => fail!(Internal, "module {module} was not loaded as WGSL"),
+        }
+    }
+
     pub(crate) fn spirv(&self, module: usize) -> Result<spirv::Code<'_>> {
         match (&self.modules[module], self.outlines.get(module)) {
-            (Module::Spirv(words), Some(Some(outline))) => Ok(spirv::Code { words, outline }),
+            (Module::Spirv(words), Some(Outline::Spirv(outline))) => Ok(spirv::Code { words, outline }),
             _ => fail!(Internal, "module {module} was not loaded as SPIR-V"),
         }
     }
@@ -213,7 +226,7 @@ impl Contents<'_> {
             wanted[export.module].push(export.symbol.as_str());
         }
         let budget = Budget::default();
-        let loaded = threads::map_in_parallel(self.pieces.len(), |index| {
+        let mut loaded = threads::map_in_parallel(self.pieces.len(), |index| {
             let symbols = self.exports.as_ref().map(|_| wanted[index].as_slice());
             let loaded = match self.pieces[index] {
                 Piece::Spirv(bytes) => spirv::load(bytes, self.format == Format::Spirv, symbols, options, &budget),
@@ -226,6 +239,10 @@ impl Contents<'_> {
             }
         })?;
 
+        let stated = options.subgroup_size.map(Subgroups::Exactly);
+        for entry in loaded.iter_mut().flat_map(|one| &mut one.entry_points) {
+            entry.subgroups = stated.filter(|_| entry.subgroups != Subgroups::Unused).unwrap_or(entry.subgroups);
+        }
         let is_clspv = loaded.iter().any(|one| one.is_clspv);
         let (modules, (outlines, mut found)): (_, (_, Vec<_>)) =
             loaded.into_iter().map(|one| (one.module, (one.outline, one.entry_points.into_iter()))).unzip();

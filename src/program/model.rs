@@ -14,8 +14,15 @@ pub struct Program {
     pub modules: Vec<Module>,
     /// The kernels, by ordinal.
     pub entry_points: Vec<EntryPoint>,
-    /// For each SPIR-V module, what lets one kernel be worked on without reading the others.
-    pub(crate) outlines: Vec<Option<super::spirv::Outline>>,
+    /// One for each module.
+    pub(crate) outlines: Vec<Outline>,
+}
+
+/// What lets one of a module's kernels be worked on without reading the others.
+#[derive(Debug)]
+pub(crate) enum Outline {
+    Spirv(Box<super::spirv::Outline>),
+    Wgsl(super::wgsl::Outline),
 }
 
 /// A kind of file or container.

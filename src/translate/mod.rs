@@ -2,12 +2,15 @@
 //! unsafe code.
 #![forbid(unsafe_code)]
 
+pub(crate) mod ir;
 pub mod msl;
 pub mod portable;
 pub(crate) mod push_constants;
 #[cfg(test)]
 pub(crate) mod tests;
+mod values;
 mod vulkan;
 
-pub(crate) use vulkan::redundant;
+pub use values::NamedValues;
+pub(crate) use vulkan::{redundant, writer};
 pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};

@@ -1,22 +1,21 @@
 //! Turning a uniform buffer of constants into push constants, which cost no buffer and no descriptor.
 
 use crate::program::{Slot, wgsl};
-use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ArraySize, Handle, Module, StructMember, Type, TypeInner};
 
 /// The module with the uniform at `slot` as push constants, if it can be.
 ///
 /// naga allows no array there, so each becomes a structure with the same offsets. A constant index
 /// means the same for both. Any other use of an array no longer validates, and the buffer stays.
-pub fn convert(ir: &Module, slot: Slot) -> Option<(Module, ModuleInfo)> {
+pub fn convert(ir: &Module, slot: Slot) -> Option<Module> {
     let place = Some(naga::ResourceBinding { group: slot.set, binding: slot.binding });
     let (handle, variable) = ir.global_variables.iter().find(|(_, variable)| variable.binding == place)?;
     let mut converted = ir.clone();
     let ty = without_arrays(&mut converted.types, variable.ty)?;
     converted.global_variables[handle] =
         naga::GlobalVariable { space: AddressSpace::Immediate, binding: None, ty, ..variable.clone() };
-    let info = wgsl::validate(&converted).ok()?;
-    Some((converted, info))
+    let is_plain = !wgsl::has_16_bits(ir, variable.ty);
+    (is_plain && wgsl::validate(&converted).is_ok()).then_some(converted)
 }
 
 fn without_arrays(types: &mut naga::UniqueArena<Type>, ty: Handle<Type>) -> Option<Handle<Type>> {

@@ -3,6 +3,7 @@
 use crate::files;
 use crate::input::Reading;
 use crate::report::Outcome;
+use crate::translate::Values;
 use halyard::translate::portable;
 use halyard::{Options, Result};
 use std::path::PathBuf;
@@ -16,6 +17,8 @@ pub struct Arguments {
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -24,6 +27,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Outcome> {
     for file in &arguments.files {
         programs.extend(arguments.reading.load(file, options)?.distinct()?.into_iter().map(|(_, program)| program));
     }
-    files::write(&arguments.output, &portable::pack(&programs, options)?)?;
+    files::write(&arguments.output, &portable::pack_with(&programs, &arguments.values.named()?, options)?)?;
     Ok(Outcome::Fine)
 }

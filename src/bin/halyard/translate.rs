@@ -3,7 +3,7 @@
 use crate::files;
 use crate::input::{Entry, Reading};
 use crate::report::Outcome;
-use halyard::translate::{msl, portable};
+use halyard::translate::{NamedValues, msl, portable};
 use halyard::{Options, Result};
 use std::path::PathBuf;
 
@@ -21,7 +21,29 @@ pub struct Arguments {
     #[arg(long, short, value_name = "OUT")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
     reading: Reading,
+}
+
+#[derive(clap::Args)]
+pub struct Values {
+    /// Give an override or a specialisation constant a value, by its name or id
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+}
+
+impl Values {
+    pub fn named(&self) -> Result<NamedValues> {
+        let mut values = NamedValues::default();
+        for setting in &self.settings {
+            let Some((name, value)) = setting.split_once('=') else {
+                fail!(InvalidArgument, "--set takes NAME=VALUE, not `{setting}`")
+            };
+            values.set(name, value);
+        }
+        Ok(values)
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -31,13 +53,14 @@ enum Language {
     Spirv,
 }
 
-pub fn run(Arguments { file, to, entry, output, reading }: &Arguments, options: &Options) -> Result<Outcome> {
+pub fn run(Arguments { file, to, entry, output, values, reading }: &Arguments, options: &Options) -> Result<Outcome> {
     let (program, entry) = reading.load(file, options)?.kernel(entry.as_ref())?;
+    let values = &values.named()?;
     match (to, output.as_deref()) {
-        (Language::Msl, output) => files::write_text(output, &msl::from_program(&program, entry, options)?.source)?,
-        (Language::Wgsl, output) => files::write_text(output, &portable::to_wgsl(&program, entry, options)?)?,
+        (Language::Msl, output) => files::write_text(output, &msl::from_program_with(&program, entry, values, options)?.source)?,
+        (Language::Wgsl, output) => files::write_text(output, &portable::to_wgsl_with(&program, entry, values, options)?)?,
         (Language::Spirv, Some(output)) => {
-            files::write(output, bytemuck::cast_slice(&portable::to_spirv(&program, entry, options)?))?
+            files::write(output, bytemuck::cast_slice(&portable::to_spirv_with(&program, entry, values, options)?))?
         }
         (Language::Spirv, None) => fail!(InvalidArgument, "SPIR-V is not text; name a file for it with -o"),
     }

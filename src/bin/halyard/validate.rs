@@ -35,6 +35,7 @@ pub fn run(Arguments { file, vulkan, reading }: &Arguments, options: &Options) -
                     .context(|| format!("in module {index} of {label}"))?;
             }
         }
+        program.warnings().for_each(|warning| eprintln!("halyard: warning: {}; in {label}", printable(warning)));
         say!("{label}: valid {}; entry points: {}", program.format.name(), program.entry_points.len());
     }
     if let Some(model) = model {

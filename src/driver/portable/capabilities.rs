@@ -43,7 +43,7 @@ const SHADER_FEATURES: [(Features, Capabilities, &str); 13] = [
         Features::SUBGROUP,
         Capabilities::SUBGROUP,
         "subgroupBasic subgroupVote subgroupArithmetic subgroupBallot subgroupShuffle subgroupShuffleRelative \
-         subgroupQuad",
+         subgroupQuad shaderSubgroupExtendedTypes",
     ),
     (Features::SUBGROUP_BARRIER, Capabilities::SUBGROUP_BARRIER, ""),
     (Features::TEXTURE_ATOMIC, Capabilities::TEXTURE_ATOMIC, ""),

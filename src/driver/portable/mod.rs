@@ -23,6 +23,7 @@ use crate::Options;
 use crate::base::{Error, Result};
 use crate::program::{ImageFormat, SamplerState};
 use owned::Owned;
+use ash::vk;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
@@ -77,11 +78,30 @@ impl Timeline {
 impl Portable {
     pub fn open(mut exposed: hal::DynExposedAdapter, options: &Options) -> Result<Self> {
         exposed.features &= capabilities::WANTED;
-        let properties = capabilities::properties(&exposed)?;
+        let mut properties = capabilities::properties(&exposed)?;
         // Blocks are pooled already, so wgpu-hal's own pool should hold little in reserve.
         let hints = wgpu_types::MemoryHints::MemoryUsage;
+        let (features, limits) = (exposed.features, &exposed.capabilities.limits);
+        // wgpu knows neither of these, which every device of Vulkan 1.2 has.
+        let mut layouts = vk::PhysicalDeviceUniformBufferStandardLayoutFeatures::default().uniform_buffer_standard_layout(true);
+        let mut types = vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures::default().shader_subgroup_extended_types(true);
+        let (layouts, types) = (&mut layouts, &mut types);
         // SAFETY: the features and limits are the adapter's own.
-        let opened = unsafe { exposed.adapter.open(exposed.features, &exposed.capabilities.limits, &hints) };
+        let opened = unsafe {
+            match exposed.adapter.as_any().downcast_ref::<hal::vulkan::Adapter>() {
+                Some(it) if it.physical_device_capabilities().properties().api_version >= vk::API_VERSION_1_2 => {
+                    let add: Box<hal::vulkan::CreateDeviceCallback> =
+                        Box::new(|it| *it.create_info = it.create_info.push_next(layouts).push_next(types));
+                    it.open_with_callback(features, limits, &hints, Some(add)).map(Into::into)
+                }
+                vulkan => {
+                    if vulkan.is_some() {
+                        properties.features.remove("shaderSubgroupExtendedTypes");
+                    }
+                    exposed.adapter.open(features, limits, &hints)
+                }
+            }
+        };
         let hal::DynOpenDevice { device, queue } =
             opened.map_err(|cause| error!(Unavailable, "cannot open {}: {cause}", properties.name))?;
         let shared = Arc::new(Shared { queue, device, exposed });

@@ -9,9 +9,9 @@ use crate::driver::image::texture_format;
 use crate::program::{
     Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl,
 };
-use crate::translate::portable::{NagaKernel, naga_kernel};
-use crate::translate::push_constants;
-use naga::valid::{ValidationFlags, Validator};
+use crate::translate::portable::{NagaKernel, aliasing, naga_kernel};
+use crate::translate::writer::{self, Zeroing};
+use crate::translate::{ir, push_constants};
 use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -39,7 +39,7 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     if let Some(index) = bindings.iter().position(|binding| constants == Constants::Uniform(binding.slot))
         && !portable.options.force.uniform_constants
         && bindings[index].min_size.next_multiple_of(16) <= limit.into()
-        && let Some((converted, _)) = push_constants::convert(&module, bindings[index].slot)
+        && let Some(converted) = push_constants::convert(&module, bindings[index].slot)
     {
         (module, constants) = (converted, Constants::Push);
         bindings.remove(index);
@@ -63,20 +63,33 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
         "with its integers held in 32 bits, the kernel has {memory} bytes of workgroup memory; \
          the device's limit is {limit}"
     );
-    // On Metal and DX12 the added flags would make it a barrier for the whole workgroup.
-    if shared.exposed.info.backend == wgt::Backend::Vulkan {
-        wgsl::order_memory_at_subgroup_barriers(&mut module);
+    let is_wgsl = matches!(request.program.modules[entry.module], Module::Wgsl(_));
+    let backend = shared.exposed.info.backend;
+    check_for_backend(request, &module, is_wgsl, backend)?;
+    if backend == wgt::Backend::Metal {
+        ir::metal::prepare(&mut module)?;
     }
-
-    let info = Validator::new(ValidationFlags::all(), capabilities::of_naga(shared.exposed.features)).validate(&module);
-    let info = info.map_err(|cause| {
+    let info = wgsl::validate_with(&module, capabilities::of_naga(shared.exposed.features)).map_err(|cause| {
         error!(Unavailable, "{} cannot run the kernel: {}", portable.properties.name, wgsl::explain(cause.as_inner()))
     })?;
-    let is_wgsl = matches!(request.program.modules[entry.module], Module::Wgsl(_));
-    let shader = hal::NagaShader { module: Cow::Owned(module), info, debug_source: None };
-    let pipeline = create(portable, shader, entries, push_constant_size, is_wgsl)?;
+    let name = module.entry_points[0].name.clone();
+    let words;
+    // wgpu-hal would give the driver naga's SPIR-V unmended and unchecked. It numbers the bindings as `flatten` has.
+    let shader = if backend == wgt::Backend::Vulkan {
+        let settings = writer::Settings {
+            checked: portable.options.checked,
+            zeroing: if is_wgsl { Zeroing::Kernel } else { Zeroing::Nobody },
+            wraps_shifts: is_wgsl,
+            is_aliased: aliasing::find(request.program, request.entry)?.is_some(),
+        };
+        words = writer::write(module, &settings)?;
+        hal::ShaderInput::SpirV(&words)
+    } else {
+        hal::ShaderInput::Naga(hal::NagaShader { module: Cow::Owned(module), info, debug_source: None })
+    };
+    let pipeline = create(portable, shader, &name, entries, push_constant_size, is_wgsl)?;
     if let Some(size) = request.subgroup_size {
-        check_subgroup_size(entry, size, pipeline.raw.get_subgroup_size())?;
+        check_subgroup_size(entry, size, pipeline.raw.get_subgroup_size().or(portable.options.subgroup_size))?;
     }
     Ok(Compiled { native: Box::new(Arc::new(pipeline)), constants, push_constant_size })
 }
@@ -92,13 +105,30 @@ fn check_kind(Binding { slot, kind, .. }: &Binding) -> Result<()> {
     fail!(Unavailable, "the portable back end has no {lacking}, and the kernel has one at {slot}")
 }
 
+/// Refuses what would mean something else under one of the three interfaces.
+fn check_for_backend(request: &CompileRequest, module: &naga::Module, is_wgsl: bool, backend: wgt::Backend) -> Result<()> {
+    let entry = &request.program.entry_points[request.entry];
+    let reads_own_writes = entry.bindings.iter().any(|binding| binding.reads && binding.writes);
+    let lacking = match backend {
+        wgt::Backend::Vulkan if is_wgsl && entry.features.contains("storagePushConstant16") => {
+            "16-bit numbers in `var<immediate>` (storagePushConstant16)"
+        }
+        wgt::Backend::Vulkan => return Ok(()),
+        wgt::Backend::Dx12 if wgsl::has_packed_uniforms(module) => "`uniform_buffer_standard_layout`",
+        _ if reads_own_writes && ir::barriers::has_subgroup_barrier(module) => "a subgroup barrier that orders buffers",
+        _ => return aliasing::refuse(request.program, request.entry, "MSL and HLSL"),
+    };
+    fail!(Unavailable, "the kernel needs {lacking}, which the portable back end lacks on {backend:?}")
+}
+
 /// wgpu cannot ask for a size, and only Metal says which it chose.
 fn check_subgroup_size(entry: &EntryPoint, needed: u32, chosen: Option<u32>) -> Result<()> {
     let is_exact = matches!(entry.subgroups, Subgroups::Exactly(_));
     ensure!(
         chosen.is_some_and(|chosen| chosen == needed || (chosen > needed && !is_exact)),
         Unavailable,
-        "the kernel needs a subgroup size of {}{needed}, and the portable back end cannot ask this device for one",
+        "the kernel needs a subgroup size of {}{needed}, and the portable back end cannot ask this device for one; \
+         if you know which it uses, state that with the option `subgroup_size`",
         if is_exact { "" } else { "at least " }
     );
     Ok(())
@@ -176,7 +206,8 @@ fn storage_image(shared: &Shared, image: ImageType, access: StorageAccess) -> Re
 
 fn create(
     portable: &Portable,
-    shader: hal::NagaShader,
+    shader: hal::ShaderInput,
+    name: &str,
     entries: Vec<(BindingType, usize)>,
     immediate_size: u32,
     is_wgsl: bool,
@@ -190,7 +221,6 @@ fn create(
         hal::BindGroupLayoutDescriptor { label: None, flags: hal::BindGroupLayoutFlags::empty(), entries: &described };
     let runtime_checks =
         wgt::ShaderRuntimeChecks { bounds_checks: checked, force_loop_bounding: checked, ..Default::default() };
-    let name = shader.module.entry_points[0].name.clone();
     let refusal = |cause: &dyn std::fmt::Display| -> Error {
         error!(Unimplemented, "the kernel cannot be compiled for {}: {cause}", portable.properties.name)
     };
@@ -206,14 +236,14 @@ fn create(
             immediate_size,
         })?);
         let descriptor = hal::ShaderModuleDescriptor { label: None, runtime_checks };
-        let module = device.create_shader_module(&descriptor, hal::ShaderInput::Naga(shader));
+        let module = device.create_shader_module(&descriptor, shader);
         let module = shared.own(module.map_err(|cause| match cause {
             hal::ShaderError::Device(cause) => cause.into(),
             cause => refusal(&cause),
         })?);
         let stage = hal::ProgrammableStage {
             module: &*module,
-            entry_point: &name,
+            entry_point: name,
             constants: &Default::default(),
             zero_initialize_workgroup_memory: is_wgsl,
         };

@@ -5,6 +5,8 @@
 
 use super::options::{OptionsHandle, resolve};
 use super::reflection::ProgramHandle;
+use super::translate::named_values;
+use crate::base::string_pairs::StringPair;
 use crate::ffi::prelude::*;
 use crate::translate::msl::{self, BindingKind, LayoutEntry, Request, Role, Translation, VertexAttribute};
 use parking_lot::Mutex;
@@ -313,5 +315,22 @@ pub unsafe extern "C" fn halyard_msl_from_program(
     guard(|| {
         let out = out!(out_msl).cleared();
         out.set(give(host_allocator, &msl::from_program(handle!(program), entry, &resolve(options)?)?)?)
+    })
+}
+
+/// As halyard_msl_from_program, with values as halyard_wgsl_from_program_with_values takes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_msl_from_program_with_values(
+    program: *const ProgramHandle,
+    entry: HostSize,
+    value_count: HostSize,
+    values: *const StringPair,
+    options: *const OptionsHandle,
+    host_allocator: HostAllocator,
+    out_msl: *mut *mut Msl,
+) -> RawStatus {
+    guard(|| {
+        let (out, values) = (out!(out_msl).cleared(), named_values(slice!(values, value_count)));
+        out.set(give(host_allocator, &msl::from_program_with(handle!(program), entry, &values, &resolve(options)?)?)?)
     })
 }

@@ -18,7 +18,7 @@ pub mod words;
 
 pub use outline::{Code, Outline};
 pub(super) use reflect::{fields_at, shape};
-pub use validate::{disassemble_spirv, validate_spirv};
+pub use validate::{disassemble_spirv, validate_generated, validate_spirv};
 
 use super::Module;
 use super::limits::Budget;
@@ -49,5 +49,6 @@ pub(super) fn load(
         layout_feature.as_deref(),
         budget,
     )?;
-    Ok(Loaded { module: Module::Spirv(words), outline: Some(outline), entry_points, is_clspv: clspv.is_some() })
+    let outline = super::Outline::Spirv(outline.into());
+    Ok(Loaded { module: Module::Spirv(words), outline, entry_points, is_clspv: clspv.is_some() })
 }

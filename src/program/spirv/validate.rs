@@ -27,6 +27,16 @@ pub fn validate_spirv(words: &[u32], vulkan_version: u32, spirv_version: u32) ->
     threads::on_large_stack(|| tools::validate(&words, minors, false, false))
 }
 
+/// Checks what Halyard has written. It is left to the driver in a build without the validator, or if it is past the
+/// validator's limits, as a chain of thousands of `else if` is.
+pub fn validate_generated(words: &[u32]) -> Result<()> {
+    if cfg!(not(feature = "spirv-tools")) || depth::check(words).is_err() {
+        return Ok(());
+    }
+    let verdict = tools::validate(words, (3, 6), true, false);
+    verdict.map_err(|cause| error!(Internal, "Halyard's translation of the kernel is wrong: {}", cause.message()))
+}
+
 /// A module as text, indented and with friendly names unless hundreds are the same. It need not be valid.
 pub fn disassemble_spirv(words: &[u32]) -> Result<String> {
     let words = words::from_bytes(bytemuck::cast_slice(words))?;

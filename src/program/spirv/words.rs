@@ -101,6 +101,11 @@ pub fn opcode(instruction: &[u32]) -> Option<Op> {
     Op::from_u32(instruction[0] & 0xFFFF)
 }
 
+/// An instruction's words.
+pub fn instruction(op: Op, operands: &[u32]) -> Vec<u32> {
+    [&[(operands.len() as u32 + 1) << 16 | op as u32], operands].concat()
+}
+
 /// The literal string that `words` start with.
 pub fn string(words: &[u32]) -> String {
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();

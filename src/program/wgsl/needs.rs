@@ -1,6 +1,6 @@
 //! The features and subgroup size that WGSL functions need.
 
-use super::walk;
+use super::{lanes, walk};
 use crate::base::Result;
 use crate::program::subgroups::Evidence;
 use crate::program::{Scalar, ScalarKind, WgslModule, features, limits};
@@ -21,6 +21,8 @@ pub struct Survey<'a> {
     module: &'a WgslModule,
     types: Vec<Needs>,
     functions: Vec<Needs>,
+    /// The highest lane that each function names.
+    lanes: Vec<Option<u64>>,
 }
 
 pub fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
@@ -91,7 +93,7 @@ impl Needs {
 impl<'a> Survey<'a> {
     /// naga orders types and functions so that each comes after those that it uses.
     pub fn new(module: &'a WgslModule) -> Self {
-        let mut survey = Self { module, types: Vec::new(), functions: Vec::new() };
+        let mut survey = Self { module, types: Vec::new(), functions: Vec::new(), lanes: Vec::new() };
         for (_, ty) in module.ir.types.iter() {
             let mut needs = Needs::default();
             survey.add_type(&mut needs, &ty.inner);
@@ -99,6 +101,7 @@ impl<'a> Survey<'a> {
         }
         for (handle, function) in module.ir.functions.iter() {
             survey.functions.push(survey.function(function, &module.info[handle]));
+            survey.lanes.push(lanes::highest(&module.ir, function, &survey.lanes));
         }
         survey
     }
@@ -127,26 +130,31 @@ impl<'a> Survey<'a> {
         needs.require(ty.scalar().and_then(scalar).map_or(&[], features::capabilities_of_scalar));
     }
 
-    pub fn function(&self, function: &Function, info: &FunctionInfo) -> Needs {
+    pub fn kernel(&self, function: &Function, info: &FunctionInfo) -> Needs {
+        let mut needs = self.function(function, info);
+        needs.subgroups.name_lane(lanes::highest(&self.module.ir, function, &self.lanes).unwrap_or(0));
+        needs
+    }
+
+    fn function(&self, function: &Function, info: &FunctionInfo) -> Needs {
         let mut needs = Needs::default();
         for argument in &function.arguments {
             needs.use_binding(argument.binding.as_ref());
             needs.merge(&self.types[argument.ty.index()]);
         }
-        for (handle, expression) in function.expressions.iter() {
+        for (handle, _) in function.expressions.iter() {
             match &info[handle].ty {
                 TypeResolution::Handle(ty) => needs.merge(&self.types[ty.index()]),
                 TypeResolution::Value(ty) => self.add_type(&mut needs, ty),
             }
-            needs.subgroups.adapts |= matches!(expression, Expression::Override(_));
         }
         for statement in walk::statements(function) {
-            self.add_statement(&mut needs, statement, function, info);
+            self.add_statement(&mut needs, statement, info);
         }
         needs
     }
 
-    fn add_statement(&self, needs: &mut Needs, statement: &Statement, function: &Function, info: &FunctionInfo) {
+    fn add_statement(&self, needs: &mut Needs, statement: &Statement, info: &FunctionInfo) {
         let type_of = |value: Handle<Expression>| info[value].ty.inner_with(&self.module.ir.types);
         let scalar_of = |value| type_of(value).scalar().and_then(scalar);
         match *statement {
@@ -170,19 +178,16 @@ impl<'a> Survey<'a> {
                 needs.features.extend(scalar_of(argument).and_then(features::of_subgroup_operand));
             }
             Statement::SubgroupGather { mode, argument, .. } => {
-                let (class, lane) = match mode {
-                    GatherMode::BroadcastFirst => (Capability::GroupNonUniformBallot, None),
-                    GatherMode::Broadcast(lane) | GatherMode::Shuffle(lane) | GatherMode::ShuffleXor(lane) => {
-                        (Capability::GroupNonUniformShuffle, Some(lane))
+                let class = match mode {
+                    GatherMode::BroadcastFirst => Capability::GroupNonUniformBallot,
+                    GatherMode::Broadcast(_) | GatherMode::Shuffle(_) | GatherMode::ShuffleXor(_) => {
+                        Capability::GroupNonUniformShuffle
                     }
-                    GatherMode::ShuffleDown(lane) => (Capability::GroupNonUniformShuffleRelative, Some(lane)),
-                    GatherMode::ShuffleUp(_) => (Capability::GroupNonUniformShuffleRelative, None),
-                    GatherMode::QuadBroadcast(_) | GatherMode::QuadSwap(_) => (Capability::GroupNonUniformQuad, None),
+                    GatherMode::ShuffleDown(_) | GatherMode::ShuffleUp(_) => Capability::GroupNonUniformShuffleRelative,
+                    GatherMode::QuadBroadcast(_) | GatherMode::QuadSwap(_) => Capability::GroupNonUniformQuad,
                 };
                 needs.use_subgroups(class);
                 needs.features.extend(scalar_of(argument).and_then(features::of_subgroup_operand));
-                let lane = lane.and_then(|lane| literal_bits(&self.module.ir, &function.expressions[lane]));
-                needs.subgroups.name_lane(lane.unwrap_or(0));
             }
             _ => {}
         }

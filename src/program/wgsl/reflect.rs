@@ -1,23 +1,24 @@
 //! The [`EntryPoint`] of each kernel in a WGSL module.
 
 use super::needs::{Survey, literal_bits, scalar};
-use super::{isolate, types};
+use super::{Code, isolate, types, validation};
 use crate::base::Result;
 use crate::program::limits::Budget;
 use crate::program::load::reflect_each;
-use crate::program::{Argument, Binding, EntryPoint, Slot, SpecValues, Specialization, WgslModule};
+use crate::program::{Argument, Binding, EntryPoint, Slot, SpecValues, Specialization, features};
 use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, TypeInner};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget: &Budget) -> Result<Vec<EntryPoint>> {
+pub(super) fn entry_points(code: Code, symbols: Option<&[&str]>, budget: &Budget) -> Result<Vec<EntryPoint>> {
+    let module = code.module;
     let (survey, specializations) = (Survey::new(module), specializations(&module.ir));
     let kernels: Vec<_> = (module.ir.entry_points.iter().enumerate())
         .filter(|(_, kernel)| kernel.stage == naga::ShaderStage::Compute)
         .map(|(index, kernel)| (kernel.name.as_str(), (kernel, module.info.get_entry_point(index))))
         .collect();
     reflect_each(&kernels, symbols, budget, |&(kernel, info)| {
-        let needs = survey.function(&kernel.function, info);
+        let needs = survey.kernel(&kernel.function, info);
         let mut entry = EntryPoint {
             symbol: kernel.name.clone(),
             workgroup_size: kernel.workgroup_size,
@@ -35,6 +36,7 @@ pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget
                 entry.push_constant_size = fixed_size(&module.ir, variable.ty).next_multiple_of(4) as u32;
                 constants = types::fields(&module.ir, variable);
             }
+            entry.features.extend(features_of(&module.ir, variable));
             if let Some(binding) = binding(&module.ir, variable, usage)? {
                 type_names.insert(binding.slot, types::type_name(&module.ir, variable.ty));
                 entry.bindings.push(binding);
@@ -55,15 +57,26 @@ pub(super) fn entry_points(module: &WgslModule, symbols: Option<&[&str]>, budget
         }
         if !is_plain {
             let ir = &module.ir;
-            budget
-                .spend(ir.functions.len() + ir.types.len() + ir.global_variables.len() + ir.global_expressions.len())?;
+            let text: usize = code.outline.ranges(&entry.symbol).iter().flatten().map(ExactSizeIterator::len).sum();
+            let tables = ir.functions.len() + ir.types.len() + ir.global_variables.len() + ir.global_expressions.len();
+            budget.spend(tables + text / 4)?;
             // Defaults that are missing or unusable are no fault until the kernel is specialised without values.
-            if let Ok(shape) = shape(module, &entry, &SpecValues::new()) {
+            if let Ok(shape) = shape(code, &entry, &SpecValues::new()) {
                 (entry.workgroup_size, entry.workgroup_memory) = shape;
             }
         }
         Ok(entry)
     })
+}
+
+/// What a variable needs of the device, beyond what its type does anywhere.
+fn features_of(ir: &naga::Module, variable: &GlobalVariable) -> Option<String> {
+    match variable.space {
+        AddressSpace::Uniform if validation::is_packed(ir, variable.ty) => Some("uniformBufferStandardLayout".into()),
+        AddressSpace::Immediate if types::has_16_bits(ir, variable.ty) => Some("storagePushConstant16".into()),
+        AddressSpace::Handle => types::unusual_image(&ir.types[variable.ty].inner).map(features::of_unusual_image),
+        _ => None,
+    }
 }
 
 fn plain_default(ir: &naga::Module, expression: Handle<naga::Expression>) -> Option<u64> {
@@ -74,8 +87,8 @@ fn plain_default(ir: &naga::Module, expression: Handle<naga::Expression>) -> Opt
 }
 
 /// The workgroup size and memory of a kernel under `values`. Must run on the large stack.
-pub fn shape(module: &WgslModule, entry: &EntryPoint, values: &SpecValues) -> Result<([u32; 3], u64)> {
-    let (ir, info) = isolate(module, entry, values)?;
+pub fn shape(code: Code, entry: &EntryPoint, values: &SpecValues) -> Result<([u32; 3], u64)> {
+    let (ir, info) = isolate(code, entry, values)?;
     Ok((ir.entry_points[0].workgroup_size, workgroup_memory(&ir, info.get_entry_point(0))))
 }
 

@@ -3,10 +3,9 @@
 //! naga bounds the nesting of brackets, but recurses without a bound on chains of operators, of
 //! `else if` and of declarations. Those are measured here.
 
-use super::place;
+use super::lower::place;
 use crate::base::{Context, Result};
 use crate::program::limits;
-use std::borrow::Cow;
 
 /// Words and single other characters, with their offsets, without comments and white space.
 pub fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -74,11 +73,9 @@ impl Level {
     }
 }
 
-/// Checks the limits, and gives the text to parse, in which every offset is as in `source`.
-pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
-    let mut text = Cow::Borrowed(source);
+pub fn check(source: &str) -> Result<()> {
     let (mut level, mut outer) = (Level::default(), Vec::new());
-    let (mut declarations, mut previous, mut enabling) = (0, "", false);
+    let (mut declarations, mut previous) = (0, "");
     // A comma between a template's arguments, as in `a + array<f32, 2>()[0]`, ends no expression.
     let mut templates = 0usize;
     let (mut in_function, mut function_tokens, mut other_tokens) = (false, 0, 0);
@@ -90,7 +87,6 @@ pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
         if previous == "}" && token != "else" {
             level.end_item();
         }
-        enabling = token == "enable" || (enabling && token != ";");
         if token == ";" {
             templates = 0;
         }
@@ -112,18 +108,15 @@ pub fn prepare(source: &str) -> Result<Cow<'_, str>> {
             "else" => level.next_branch(),
             "=" if previous == "=" => level.operators += 1,
             "fn" | "var" | "const" | "override" | "struct" | "alias" if outer.is_empty() => declarations += 1,
-            // naga has the subgroup built-ins without their directive, which it refuses. Enabling
-            // f16 in its place keeps a list well formed, and costs nothing unless the type is used.
-            "subgroups" if enabling => text.to_mut().replace_range(offset..offset + token.len(), "f16      "),
             _ => {}
         }
         previous = token;
-        limits::check("the nesting of brackets", outer.len(), limits::WGSL_NESTING)
+        limits::check("the nesting of brackets", outer.len() + templates, limits::WGSL_NESTING)
             .and(limits::check("the chain of operators or `else` branches", level.depth(), limits::WGSL_CHAIN))
             .and(limits::check("the number of declarations", declarations, limits::WGSL_DECLARATIONS))
             .and(limits::check("the number of tokens in one function", function_tokens, limits::WGSL_TOKENS))
             .and(limits::check("the number of tokens outside functions", other_tokens, limits::WGSL_TOKENS))
             .context(|| format!("in the WGSL at {}", place(source, offset)))?;
     }
-    Ok(text)
+    Ok(())
 }

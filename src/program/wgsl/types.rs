@@ -39,39 +39,58 @@ pub fn binding_kind(ir: &naga::Module, variable: &GlobalVariable) -> Result<Bind
     match (&ir.types[variable.ty].inner, variable.space) {
         (TypeInner::BindingArray { .. }, _) => Err("an array of descriptors".into()),
         (&TypeInner::Image { dim, arrayed, class }, _) => image_kind(dim, arrayed, class),
-        (TypeInner::Sampler { comparison: true }, _) => Err("a comparison sampler, for depth images".into()),
-        (TypeInner::Sampler { comparison: false }, _) => Ok(BindingKind::Sampler),
+        (TypeInner::Sampler { .. }, _) => Ok(BindingKind::Sampler),
         (_, AddressSpace::Storage { .. }) => Ok(BindingKind::StorageBuffer),
         (_, AddressSpace::Uniform) => Ok(BindingKind::UniformBuffer),
         _ => Err("not a buffer, an image or a sampler".into()),
     }
 }
 
+pub fn has_16_bits(ir: &naga::Module, ty: Handle<Type>) -> bool {
+    match &ir.types[ty].inner {
+        TypeInner::Array { base, .. } => has_16_bits(ir, *base),
+        TypeInner::Struct { members, .. } => members.iter().any(|member| has_16_bits(ir, member.ty)),
+        other => other.scalar().is_some_and(|scalar| scalar.width == 2),
+    }
+}
+
+/// The kind of image or sampler, if it is one that Halyard's devices do not make.
+pub fn unusual_image(ty: &TypeInner) -> Option<String> {
+    Some(match *ty {
+        TypeInner::Sampler { comparison: true } => "comparison samplers".into(),
+        TypeInner::Image { dim: ImageDimension::Cube, .. } => "cube images".into(),
+        TypeInner::Image { class, .. } => match class {
+            ImageClass::Depth { .. } => "depth images".into(),
+            ImageClass::Sampled { multi: true, .. } => "multisampled images".into(),
+            ImageClass::Storage { format, .. } if known_format(format).is_none() => {
+                format!("images of format {}", format.to_wgsl())
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+fn known_format(format: naga::StorageFormat) -> Option<ImageFormat> {
+    ImageFormat::all().find(|&known| format_name(known) == format.to_wgsl())
+}
+
 fn image_kind(dim: ImageDimension, arrayed: bool, class: ImageClass) -> Result<BindingKind, String> {
     let dimensions = match dim {
         ImageDimension::D1 => 1,
-        ImageDimension::D2 => 2,
+        ImageDimension::D2 | ImageDimension::Cube => 2,
         ImageDimension::D3 => 3,
-        ImageDimension::Cube => return Err("a cube image".into()),
+    };
+    let image = |kind, format| {
+        let texel = scalar(naga::Scalar { kind, width: 4 }).ok_or("an image without a texel type")?.kind;
+        Ok(ImageType { dimensions, arrayed, texel, format })
     };
     match class {
-        ImageClass::Sampled { multi: true, .. } => Err("a multisampled image".into()),
-        ImageClass::Sampled { kind, .. } => {
-            let texel = scalar(naga::Scalar { kind, width: 4 }).ok_or("an image without a texel type")?.kind;
-            Ok(BindingKind::SampledImage(ImageType { dimensions, arrayed, texel, format: None }))
-        }
+        ImageClass::Sampled { kind, .. } => image(kind, None).map(BindingKind::SampledImage),
+        ImageClass::Depth { .. } => image(naga::ScalarKind::Float, None).map(BindingKind::SampledImage),
         ImageClass::Storage { format, .. } => {
-            let name = format.to_wgsl();
-            let format = ImageFormat::all().find(|&format| format_name(format) == name);
-            let format = format.ok_or_else(|| format!("an image of format {name}"))?;
-            Ok(BindingKind::StorageImage(ImageType {
-                dimensions,
-                arrayed,
-                texel: format.texel(),
-                format: Some(format),
-            }))
+            image(naga::Scalar::from(format).kind, known_format(format)).map(BindingKind::StorageImage)
         }
-        ImageClass::Depth { .. } => Err("a depth image".into()),
         ImageClass::External => Err("an external image".into()),
     }
 }

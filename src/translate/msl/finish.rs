@@ -48,6 +48,13 @@ pub fn number_threadgroups(code: &str, entry_point: &str) -> Result<String> {
     Ok(text + ") {\n" + body)
 }
 
+/// naga has `subgroupBarrier()` order only threadgroup memory.
+pub fn order_all_memory(code: &str) -> String {
+    let flags = ["threadgroup", "device", "texture"].map(|kind| format!("metal::mem_flags::mem_{kind}"));
+    let barrier = |flags: &[String]| format!("metal::simdgroup_barrier({})", flags.join(" | "));
+    code.replace(&barrier(&flags[..1]), &barrier(&flags))
+}
+
 /// Lays the lengths out by buffer index, so that one table serves every function of a pipeline
 /// layout, and drops the argument if nothing reads it. Also tells whether it is still taken.
 pub fn index_lengths(code: String, layout: &Layout) -> Result<(String, bool)> {

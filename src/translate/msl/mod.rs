@@ -18,7 +18,8 @@ pub use request::*;
 pub use translation::*;
 
 use crate::base::{Context, Result, text, threads};
-use crate::program::{Program, SpecValues, WgslModule, wgsl};
+use crate::program::{Program, WgslModule, wgsl};
+use crate::translate::{NamedValues, ir::metal};
 use crate::{Options, cache};
 use naga::back::msl;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -33,9 +34,11 @@ pub fn from_wgsl(
     let key = postcard::to_stdvec(&(entry_point, request)).map_err(|cause| error!(Internal, "{cause}"))?;
     let translation = cache::remember(options, cache::Kind::Translation, &[b"msl", source, &key], || {
         threads::on_large_stack(|| {
-            let module = wgsl::parse(source).map_err(support::name_pixel_local)?;
+            let (module, outline) = wgsl::parse(source).map_err(support::name_pixel_local)?;
             let name = choose(&module, entry_point)?;
-            let translated = overrides::isolate(&module, name, &request.overrides).and_then(|ir| emit(ir, request));
+            outline.warnings.iter().for_each(|warning| log!(Warning, "{warning}"));
+            let code = wgsl::Code { module: &module, outline: &outline };
+            let translated = overrides::isolate(code, name, &request.overrides).and_then(|ir| emit(ir, request));
             translated.context(|| format!("in entry point `{name}`"))
         })
     })?;
@@ -47,11 +50,17 @@ pub fn from_wgsl(
 /// It means what it does on a device: names are kept, arithmetic is IEEE's, and indices are checked
 /// only if the options ask.
 pub fn from_program(program: &Program, entry: usize, options: &Options) -> Result<Translation> {
-    let name = &program.entry_point(entry)?.name;
+    from_program_with(program, entry, &NamedValues::default(), options)
+}
+
+/// As [`from_program`], with values for overrides and specialisation constants.
+pub fn from_program_with(program: &Program, entry: usize, values: &NamedValues, options: &Options) -> Result<Translation> {
+    let (name, values) = (&program.entry_point(entry)?.name, values.for_only(program.entry_point(entry)?)?);
+    super::portable::aliasing::refuse(program, entry, "MSL")?;
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
     let mut translation = threads::on_large_stack(|| {
-        let module = super::portable::naga_kernel(program, entry, &SpecValues::new(), options)?.module;
+        let module = super::portable::naga_kernel(program, entry, &values, options)?.module;
         emit(module, &request).context(|| format!("in entry point `{name}`"))
     })?;
     translation.source.insert_str(0, &super::portable::subgroup_warning(&program.entry_points[entry]));
@@ -75,6 +84,7 @@ fn choose<'a>(module: &'a WgslModule, wanted: Option<&str>) -> Result<&'a str> {
 fn emit(mut ir: naga::Module, request: &Request) -> Result<Translation> {
     naga::compact::compact(&mut ir, naga::compact::KeepUnused::No);
     let stage = support::stage(ir.entry_points[0].stage)?;
+    metal::prepare(&mut ir)?;
     let mut info = support::validate(&ir)?;
     let (workgroup_size, threadgroup_allocations) = support::workgroup(&ir, &info, request)?;
     let mut layout = layout::Layout::flatten(&ir, &info, stage, request)?;
@@ -103,7 +113,7 @@ fn emit(mut ir: naga::Module, request: &Request) -> Result<Translation> {
     let entry_point = written.entry_point_names.remove(0).map_err(|cause| error!(Internal, "{cause}"))?;
 
     let code = finish::number_threadgroups(&finish::bound_vertex_reads(code, &pulled)?, &entry_point)?;
-    let (code, needs_lengths) = finish::index_lengths(code, &layout)?;
+    let (code, needs_lengths) = finish::index_lengths(finish::order_all_memory(&code), &layout)?;
     let mut translation = Translation {
         source: String::new(),
         entry_point,

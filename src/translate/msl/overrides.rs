@@ -1,30 +1,21 @@
 //! One entry point of any stage as a module of its own, with the request's overrides applied.
 
 use crate::base::{Result, text};
-use crate::program::{WgslModule, wgsl};
-use naga::back::pipeline_constants::process_overrides;
+use crate::program::wgsl;
 use std::collections::{BTreeMap, HashMap};
 
-pub fn isolate(module: &WgslModule, entry_point: &str, values: &BTreeMap<String, f64>) -> Result<naga::Module> {
-    let by_name = resolve(&module.ir, values)?;
-    let ir = wgsl::extract(&module.ir, entry_point)?;
-    if ir.overrides.is_empty() {
-        return Ok(ir);
-    }
-    let mut constants = naga::back::PipelineConstants::default();
-    for (_, declared) in ir.overrides.iter() {
-        let Some(name) = &declared.name else { continue };
-        let Some(&value) = by_name.get(name.as_str()) else {
-            ensure!(declared.init.is_some(), InvalidArgument, "override `{name}` has no default and no value");
-            continue;
+pub fn isolate(code: wgsl::Code, entry_point: &str, values: &BTreeMap<String, f64>) -> Result<naga::Module> {
+    let ir = &code.module.ir;
+    let by_name = resolve(ir, values)?;
+    let value_of = |name: &str, has_default: bool| {
+        let Some(&value) = by_name.get(name) else {
+            ensure!(has_default, InvalidArgument, "override `{name}` has no default and no value");
+            return Ok(None);
         };
-        check_value(name, value, ir.types[declared.ty].inner.scalar())?;
-        constants.insert(declared.id.map_or_else(|| name.clone(), |id| id.to_string()), value);
-    }
-    let info = super::support::validate(&ir)?;
-    let (ir, _) = process_overrides(&ir, &info, None, &constants)
-        .map_err(|cause| error!(InvalidArgument, "the overrides cannot be applied: {}", wgsl::explain(&cause)))?;
-    Ok(ir.into_owned())
+        let declared = ir.overrides.iter().find(|(_, declared)| declared.name.as_deref() == Some(name));
+        check_value(name, value, declared.and_then(|(_, it)| ir.types[it.ty].inner.scalar())).map(|()| Some(value))
+    };
+    Ok(wgsl::specialize(code, entry_point, value_of)?.0)
 }
 
 /// The values by their overrides' names. One that only another entry point uses is no mistake.
@@ -42,7 +33,7 @@ fn resolve<'a>(ir: &'a naga::Module, values: &BTreeMap<String, f64>) -> Result<H
     Ok(by_name)
 }
 
-/// naga checks the range too, but does not say of which override. Fractions are dropped, as in WebGPU.
+/// Fractions are dropped, as in WebGPU.
 fn check_value(name: &str, value: f64, scalar: Option<naga::Scalar>) -> Result<()> {
     let (kept, least, most) = match scalar {
         Some(naga::Scalar::I32) => (value.trunc(), i32::MIN.into(), i32::MAX.into()),

@@ -3,11 +3,10 @@
 use super::{Request, Stage};
 use crate::base::{Error, Result};
 use crate::program::wgsl;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Scalar, TypeInner};
 
-/// Metal's argument table for threadgroup memory, and the multiple that each length must be.
-const THREADGROUP_ARGUMENTS: u32 = 31;
+/// The multiple that the length of each allocation of threadgroup memory must be.
 const THREADGROUP_UNIT: u32 = 16;
 
 /// naga takes the extension for a misspelling.
@@ -48,22 +47,19 @@ pub fn validate(ir: &naga::Module) -> Result<ModuleInfo> {
     }
     let unwanted =
         Capabilities::RAY_QUERY | Capabilities::MESH_SHADER | Capabilities::PER_VERTEX | Capabilities::DEBUG_PRINTF;
-    let mut validator = Validator::new(ValidationFlags::all(), naga::back::msl::supported_capabilities() - unwanted);
-    validator
-        .validate(ir)
+    wgsl::validate_with(ir, naga::back::msl::supported_capabilities() - unwanted)
         .map_err(|cause| error!(Unimplemented, "it cannot be translated to MSL: {}", wgsl::explain(cause.as_inner())))
 }
 
 /// naga's refusal does not always name the type.
 fn has_f64(ir: &naga::Module) -> bool {
-    let functions = ir.functions.iter().map(|(_, it)| it).chain(ir.entry_points.iter().map(|it| &it.function));
     let makes_one = |(_, expression): (_, &Expression)| match *expression {
         Expression::As { target, .. } => target == Scalar::F64,
         Expression::Literal(literal) => literal.scalar() == Scalar::F64,
         _ => false,
     };
     ir.types.iter().any(|(_, ty)| ty.inner.scalar() == Some(Scalar::F64))
-        || functions.flat_map(|function| function.expressions.iter()).any(makes_one)
+        || wgsl::walk::functions(ir).flat_map(|function| function.expressions.iter()).any(makes_one)
 }
 
 fn size_in_metal(ir: &naga::Module, ty: Handle<naga::Type>) -> u32 {
@@ -75,7 +71,12 @@ fn size_in_metal(ir: &naga::Module, ty: Handle<naga::Type>) -> u32 {
 
 pub fn language_version(ir: &naga::Module) -> (u8, u8) {
     let mut decorations = ir.global_variables.iter().map(|(_, variable)| variable.memory_decorations);
-    if decorations.any(|it| it.contains(naga::MemoryDecorations::COHERENT)) { (3, 2) } else { (3, 0) }
+    let mut statements = wgsl::walk::functions(ir).flat_map(wgsl::walk::statements);
+    if decorations.any(|it| it.contains(naga::MemoryDecorations::COHERENT)) {
+        (3, 2)
+    } else {
+        (3, statements.any(|statement| matches!(statement, naga::Statement::ImageAtomic { .. })).into())
+    }
 }
 
 /// The variables that become the entry point's arguments, in their order.
@@ -112,6 +113,5 @@ pub fn workgroup(ir: &naga::Module, info: &ModuleInfo, request: &Request) -> Res
     let shared = used(ir, info).filter(|(_, variable)| variable.space == AddressSpace::WorkGroup);
     let bytes: Vec<_> = shared.map(|(_, it)| size_in_metal(ir, it.ty).next_multiple_of(THREADGROUP_UNIT)).collect();
     within("the workgroup memory in bytes", bytes.iter().copied().map(u64::from).sum(), request.max_workgroup_memory)?;
-    within("the number of workgroup variables", bytes.len() as u64, THREADGROUP_ARGUMENTS)?;
     Ok((size, bytes))
 }

@@ -4,17 +4,19 @@
 //! So `passes` first reduces a kernel to the forms that naga is known to get right, and refuses the
 //! rest by name. `polish` then mends what SPIR-V has no way to say to naga.
 
+pub(crate) mod aliasing;
 mod editor;
 mod pack;
 mod passes;
 mod polish;
 mod spirv;
+mod text;
 mod wgsl;
 
-pub use pack::pack;
-pub use spirv::to_spirv;
+pub use pack::{pack, pack_with};
+pub use spirv::{to_spirv, to_spirv_with};
 pub(crate) use wgsl::subgroup_warning;
-pub use wgsl::to_wgsl;
+pub use wgsl::{to_wgsl, to_wgsl_with};
 
 use crate::Options;
 use crate::base::{Context, Result, threads};
@@ -37,7 +39,7 @@ pub struct NagaKernel {
 pub fn naga_kernel(program: &Program, entry: usize, values: &SpecValues, _: &Options) -> Result<NagaKernel> {
     let kernel = program.entry_point(entry)?;
     let (module, info) = threads::on_large_stack(|| match &program.modules[kernel.module] {
-        Module::Wgsl(module) => program::wgsl::isolate(module, kernel, values),
+        Module::Wgsl(_) => program::wgsl::isolate(program.wgsl(kernel.module)?, kernel, values),
         Module::Spirv(_) => from_spirv(program, entry, values).context(|| format!("in entry point `{}`", kernel.name)),
     })?;
     Ok(NagaKernel { module, info })

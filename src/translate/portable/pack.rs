@@ -4,6 +4,7 @@ use super::wgsl::{self, CONSTANTS};
 use crate::Options;
 use crate::base::{Context, Result, threads};
 use crate::program::{BindingKind, EntryPoint, Format, Program};
+use crate::translate::NamedValues;
 use flatbuffers::FlatBufferBuilder;
 use std::borrow::Borrow;
 
@@ -11,6 +12,11 @@ use std::borrow::Borrow;
 ///
 /// The programs are WGSL or IREE executables. Ordinal N is the function `dN`, in a module of its own.
 pub fn pack(programs: &[impl Borrow<Program>], options: &Options) -> Result<Vec<u8>> {
+    pack_with(programs, &NamedValues::default(), options)
+}
+
+/// As [`pack`], with values for overrides and specialisation constants. Each goes to every kernel that has that one.
+pub fn pack_with(programs: &[impl Borrow<Program>], values: &NamedValues, options: &Options) -> Result<Vec<u8>> {
     let mut kernels = Vec::new();
     for program in programs.iter().map(Borrow::borrow) {
         ensure!(
@@ -27,10 +33,11 @@ pub fn pack(programs: &[impl Borrow<Program>], options: &Options) -> Result<Vec<
         kernels.extend(order(&program.entry_points).into_iter().map(|entry| (program, entry)));
     }
     ensure!(!kernels.is_empty(), InvalidArgument, "there is no entry point to pack");
+    values.check_known(kernels.iter().map(|&(program, entry)| &program.entry_points[entry]))?;
     let modules = threads::map_in_parallel(kernels.len(), |ordinal| {
         let (program, entry) = kernels[ordinal];
         check_bindings(&program.entry_points[entry])?;
-        wgsl::named(program, entry, &format!("d{ordinal}"), options)
+        wgsl::named(program, entry, &format!("d{ordinal}"), &values.for_one(&program.entry_points[entry])?, options)
     })?;
     let bytes = container(&modules);
 

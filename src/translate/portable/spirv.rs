@@ -4,7 +4,7 @@ use crate::Options;
 use crate::base::Result;
 use crate::program::spirv::words::{self, HEADER_WORDS};
 use crate::program::{Program, Slot, SpecValues};
-use crate::translate::{VulkanTarget, vulkan_code};
+use crate::translate::{NamedValues, VulkanTarget, vulkan_code};
 use naga::FastHashMap;
 use rspirv::spirv::{Decoration, Op};
 
@@ -12,6 +12,12 @@ use rspirv::spirv::{Decoration, Op};
 ///
 /// SPIR-V keeps its instructions and specialisation constants. WGSL's overrides take their defaults.
 pub fn to_spirv(program: &Program, entry: usize, options: &Options) -> Result<Vec<u32>> {
+    to_spirv_with(program, entry, &NamedValues::default(), options)
+}
+
+/// As [`to_spirv`], with values for overrides. In SPIR-V they become the specialisation constants' defaults.
+pub fn to_spirv_with(program: &Program, entry: usize, values: &NamedValues, options: &Options) -> Result<Vec<u32>> {
+    let values = values.for_only(program.entry_point(entry)?)?;
     let target = VulkanTarget {
         max_push_constant_size: 0,
         checked: options.checked,
@@ -19,7 +25,8 @@ pub fn to_spirv(program: &Program, entry: usize, options: &Options) -> Result<Ve
         zero_initializes_workgroups: false,
         distrusts_read_only: false,
     };
-    let code = vulkan_code(program, entry, &SpecValues::new(), &target)?;
+    let mut code = vulkan_code(program, entry, &values, &target)?;
+    set_defaults(&mut code.words, &values);
     let bindings = &program.entry_point(entry)?.bindings;
     let slots: FastHashMap<u32, Slot> =
         code.bindings.iter().zip(bindings).filter_map(|(number, binding)| Some(((*number)?, binding.slot))).collect();
@@ -39,6 +46,33 @@ pub fn to_spirv(program: &Program, entry: usize, options: &Options) -> Result<Ve
         }
     }
     Ok(module)
+}
+
+fn set_defaults(module: &mut Vec<u32>, values: &SpecValues) {
+    let ids = words::instructions(module).filter_map(|line| decoration(line, Decoration::SpecId));
+    let given: FastHashMap<u32, u64> = ids.filter_map(|(constant, id)| Some((constant, *values.get(&id)?))).collect();
+    let (mut changed, mut signed_widths) = (module[..HEADER_WORDS].to_vec(), FastHashMap::default());
+    for line in words::instructions(module) {
+        match (words::opcode(line), line, line.get(2).and_then(|id| given.get(id))) {
+            (Some(Op::SpecConstantTrue | Op::SpecConstantFalse), _, Some(&bits)) => {
+                let op = if bits == 0 { Op::SpecConstantFalse } else { Op::SpecConstantTrue };
+                changed.extend(words::instruction(op, &line[1..]));
+            }
+            (Some(Op::SpecConstant), &[first, ty, id, ..], Some(&bits)) => {
+                // A narrow signed number fills its word with its sign.
+                let spare = 64 - signed_widths.get(&ty).unwrap_or(&64);
+                let bits = (bits << spare).cast_signed() >> spare;
+                changed.extend(&[first, ty, id, bits as u32, (bits >> 32) as u32][..line.len()]);
+            }
+            (op, ..) => {
+                if let (Some(Op::TypeInt), &[_, id, width, 1]) = (op, line) {
+                    signed_widths.insert(id, width);
+                }
+                changed.extend(line);
+            }
+        }
+    }
+    *module = changed;
 }
 
 /// The target and the value, if the instruction is this decoration.

@@ -1,28 +1,31 @@
 //! A kernel as WGSL that any WebGPU implementation reads.
 
-use super::{NagaKernel, naga_kernel};
+use super::{NagaKernel, aliasing, naga_kernel, text};
 use crate::Options;
 use crate::base::{Context, Result, threads};
 use crate::cache::{self, Kind};
-use crate::program::wgsl::{explain, validate};
+use crate::program::wgsl::{explain, validate, validate_with};
 use crate::program::{EntryPoint, Module, Program, Slot, SpecValues, Subgroups};
+use crate::translate::NamedValues;
 use naga::back::wgsl::{WriterFlags, write_string};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::Capabilities;
 use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
 use std::collections::BTreeSet;
 
 /// Where IREE's WebGPU driver binds a dispatch's constants.
 pub(super) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
 
-/// SPIR-V has no uniformity rule for subgroup operations, so its kernels need not meet WGSL's.
-const SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
-
 /// One entry point as standard WGSL, with specialisation constants at their defaults.
 ///
 /// Push constants become a uniform buffer at group 3, binding 0, with the same byte offsets.
 pub fn to_wgsl(program: &Program, entry: usize, options: &Options) -> Result<String> {
+    to_wgsl_with(program, entry, &NamedValues::default(), options)
+}
+
+/// As [`to_wgsl`], with values for some of those constants.
+pub fn to_wgsl_with(program: &Program, entry: usize, values: &NamedValues, options: &Options) -> Result<String> {
     let kernel = program.entry_point(entry)?;
-    Ok(subgroup_warning(kernel) + &named(program, entry, &kernel.symbol, options)?)
+    Ok(subgroup_warning(kernel) + &named(program, entry, &kernel.symbol, &values.for_only(kernel)?, options)?)
 }
 
 /// A line of comment in WGSL or MSL, or nothing.
@@ -41,7 +44,8 @@ pub(super) fn subgroup_need(kernel: &EntryPoint) -> Option<String> {
 }
 
 /// As [`to_wgsl`], with a new name for the entry point. One that WGSL reserves is changed slightly.
-pub(super) fn named(program: &Program, entry: usize, name: &str, options: &Options) -> Result<String> {
+pub(super) fn named(program: &Program, entry: usize, name: &str, values: &SpecValues, options: &Options) -> Result<String> {
+    aliasing::refuse(program, entry, "WGSL")?;
     let kernel = program.entry_point(entry)?;
     let code = match &program.modules[kernel.module] {
         Module::Spirv(words) => bytemuck::cast_slice(words),
@@ -49,7 +53,7 @@ pub(super) fn named(program: &Program, entry: usize, name: &str, options: &Optio
     };
     let translate = || {
         threads::on_large_stack(|| {
-            let NagaKernel { module, .. } = naga_kernel(program, entry, &SpecValues::new(), options)?;
+            let NagaKernel { module, .. } = naga_kernel(program, entry, values, options)?;
             write(module, name).context(|| format!("in entry point `{}`", kernel.name))
         })
     };
@@ -57,7 +61,8 @@ pub(super) fn named(program: &Program, entry: usize, name: &str, options: &Optio
     if program.entry_points.len() > 64 * program.modules.len() {
         return translate();
     }
-    cache::remember(options, Kind::Translation, &[b"wgsl", code, kernel.symbol.as_bytes(), name.as_bytes()], translate)
+    let settings = format!("wgsl {:?}", (&kernel.symbol, name, values));
+    cache::remember(options, Kind::Translation, &[code, settings.as_bytes()], translate)
 }
 
 fn write(mut module: naga::Module, name: &str) -> Result<String> {
@@ -72,8 +77,10 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
         );
     }
     module.entry_points[0].name = name.into();
-    let standard = Capabilities::SHADER_FLOAT16 | Capabilities::CUBE_ARRAY_TEXTURES;
-    let check = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let standard = Capabilities::SHADER_FLOAT16
+        | Capabilities::CUBE_ARRAY_TEXTURES
+        | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS;
+    let check = |capabilities| validate_with(&module, capabilities);
     let plain = check(standard).is_ok();
     if !plain {
         check(standard | Capabilities::SUBGROUP)
@@ -82,14 +89,7 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
     let info = validate(&module).map_err(|cause| error!(Internal, "{}", explain(&cause)))?;
     let text = write_string(&module, &info, WriterFlags::empty())
         .map_err(|cause| error!(Unimplemented, "WGSL cannot express this: {}", explain(&cause)))?;
-    // The largest float's shortest decimal form is larger than it, which WGSL does not allow.
-    let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
-    let mut text = restore_name(text, name).replace("= subgroupBallot();", "= subgroupBallot(true);");
-    if !plain {
-        let enables = text.lines().take_while(|line| line.starts_with("enable ")).map(|line| line.len() + 1).sum();
-        text.insert_str(enables, SUBGROUPS);
-    }
-    Ok(text)
+    text::mend(&text, &module, name, !plain)
 }
 
 /// Refuses those that WGSL lacks. naga enables `f16` only if it is among the module's types.
@@ -125,16 +125,4 @@ fn move_constants(module: &mut naga::Module) -> Result<()> {
         (variable.space, variable.binding) = (AddressSpace::Uniform, place);
     }
     Ok(())
-}
-
-/// naga ends every name that ends in a digit with `_`, as it keeps such names for itself.
-fn restore_name(mut text: String, name: &str) -> String {
-    let mut identifiers = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-    if name.ends_with(|last: char| last.is_ascii_digit())
-        && !identifiers.any(|identifier| identifier == name)
-        && let Some(start) = text.rfind(&format!("\nfn {name}_("))
-    {
-        text.remove(start + "\nfn ".len() + name.len());
-    }
-    text
 }

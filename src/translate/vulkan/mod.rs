@@ -4,8 +4,10 @@ mod accumulators;
 mod from_spirv;
 mod from_wgsl;
 mod layouts;
+mod mending;
 mod read_only;
 pub(crate) mod redundant;
+pub(crate) mod writer;
 
 use crate::base::{Result, threads};
 use crate::program::{Constants, Module, Program, SpecValues};
@@ -46,7 +48,7 @@ pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target:
     let entry = program.entry_point(entry)?;
     let mut code = match &program.modules[entry.module] {
         Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
-        Module::Wgsl(module) => threads::on_large_stack(|| from_wgsl::translate(module, entry, values, target)),
+        Module::Wgsl(_) => threads::on_large_stack(|| from_wgsl::translate(program.wgsl(entry.module)?, entry, values, target)),
     }?;
     if target.distrusts_read_only && read_only::is_at_risk(&code.words, entry) {
         accumulators::keep_in_registers(&mut code.words);

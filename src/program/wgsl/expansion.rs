@@ -69,7 +69,7 @@ fn declaration<'a>(tokens: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str])> {
     Some((name, statement.splitn(2, |&token| token == "=").nth(1)?))
 }
 
-/// `source` is within the limits of [`prepare`](super::scan::prepare).
+/// `source` is within the limits of [`scan::check`](super::scan::check).
 pub fn check(source: &str) -> Result<()> {
     if !source.contains("const") {
         return Ok(());
