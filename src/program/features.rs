@@ -5,7 +5,7 @@
 //! - `subgroup` and a class of operations: `Basic`, `Vote`, `Arithmetic`, `Ballot`, `Shuffle`,
 //!   `ShuffleRelative`, `Clustered` or `Quad`;
 //! - `spirv1.4`, `spirv1.5` or `spirv1.6`;
-//! - a SPIR-V capability or extension that is none of these, which no device claims to have;
+//! - any other SPIR-V capability or extension, by its own name;
 //! - a kind of image that Halyard's devices do not make, such as `cube images (for translation only)`.
 //!
 //! What Vulkan 1.1 guarantees has no name.
@@ -68,6 +68,11 @@ pub(super) fn of_capability(capability: Capability) -> Option<String> {
         WorkgroupMemoryExplicitLayoutKHR => "workgroupMemoryExplicitLayout",
         WorkgroupMemoryExplicitLayout8BitAccessKHR => "workgroupMemoryExplicitLayout8BitAccess",
         WorkgroupMemoryExplicitLayout16BitAccessKHR => "workgroupMemoryExplicitLayout16BitAccess",
+        ImageGatherExtended => "shaderImageGatherExtended",
+        MinLod => "shaderResourceMinLod",
+        ImageCubeArray | SampledCubeArray => "imageCubeArray",
+        RuntimeDescriptorArray => "runtimeDescriptorArray",
+        ShaderNonUniform => "descriptorIndexing",
         GroupNonUniform => "subgroupBasic",
         GroupNonUniformVote => "subgroupVote",
         GroupNonUniformArithmetic => "subgroupArithmetic",
@@ -87,6 +92,7 @@ pub(super) fn of_unusual_image(kind: String) -> String {
 
 /// Extensions that Vulkan has absorbed, that only annotate, or whose capabilities say what is needed.
 const PLAIN_EXTENSIONS: &[&str] = &[
+    "SPV_EXT_descriptor_indexing",
     "SPV_EXT_physical_storage_buffer",
     "SPV_EXT_shader_atomic_float16_add",
     "SPV_EXT_shader_atomic_float_add",

@@ -10,7 +10,7 @@ const WIDTHS: std::ops::RangeInclusive<u32> = 4..=128;
 pub(super) struct Evidence {
     /// It has subgroup operations.
     pub used: bool,
-    /// It asks for the size, or branches on a specialisation constant, so any lane may be guarded.
+    /// It asks for the size, so any lane may be guarded.
     pub adapts: bool,
     /// One more than the highest lane that it names with a constant.
     pub lanes: u32,

@@ -43,7 +43,8 @@ const SHADER_FEATURES: [(Features, Capabilities, &str); 13] = [
         Features::SUBGROUP,
         Capabilities::SUBGROUP,
         "subgroupBasic subgroupVote subgroupArithmetic subgroupBallot subgroupShuffle subgroupShuffleRelative \
-         subgroupQuad shaderSubgroupExtendedTypes",
+         subgroupQuad subgroupClustered shaderSubgroupExtendedTypes GroupNonUniformRotateKHR SPV_KHR_subgroup_rotate \
+         shaderSubgroupRotateClustered SubgroupBallotKHR SPV_KHR_shader_ballot SubgroupVoteKHR SPV_KHR_subgroup_vote",
     ),
     (Features::SUBGROUP_BARRIER, Capabilities::SUBGROUP_BARRIER, ""),
     (Features::TEXTURE_ATOMIC, Capabilities::TEXTURE_ATOMIC, ""),
@@ -56,12 +57,31 @@ const SHADER_FEATURES: [(Features, Capabilities, &str); 13] = [
 const TRANSLATED: &str = "shaderInt8 storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8 \
     shaderInt16 storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storagePushConstant16 \
     shaderIntegerDotProduct scalarBlockLayout uniformBufferStandardLayout maintenance4 \
-    spirv1.4 spirv1.5 spirv1.6 SPV_KHR_non_semantic_info";
+    spirv1.4 spirv1.5 spirv1.6 SPV_KHR_non_semantic_info shaderZeroInitializeWorkgroupMemory \
+    ExpectAssumeKHR SPV_KHR_expect_assume ReplicatedCompositesEXT SPV_EXT_replicated_composites \
+    SPV_KHR_maximal_reconvergence SPV_KHR_subgroup_uniform_control_flow SPV_AMD_shader_trinary_minmax";
 
 /// What naga's code may do on a device with these features.
 pub fn of_naga(features: Features) -> Capabilities {
     let offered = SHADER_FEATURES.iter().filter(|row| features.contains(row.0));
     offered.fold(Capabilities::IMMEDIATES, |all, row| all | row.1)
+}
+
+/// What the device can do with storage images that have no format. wgpu has no feature for it, and Vulkan 1.3 needs none
+/// to be turned on.
+fn without_format(exposed: &DynExposedAdapter) -> impl Iterator<Item = &'static str> {
+    let vulkan = exposed.adapter.as_any().downcast_ref::<wgpu_hal::vulkan::Adapter>().filter(|adapter| {
+        let version = adapter.physical_device_capabilities().properties().api_version;
+        version.min(adapter.shared_instance().instance_api_version()) >= ash::vk::API_VERSION_1_3
+    });
+    let offered = vulkan.map(|adapter| {
+        // SAFETY: the physical device is this instance's.
+        let it = unsafe { adapter.shared_instance().raw_instance().get_physical_device_features(adapter.raw_physical_device()) };
+        [it.shader_storage_image_read_without_format != 0, it.shader_storage_image_write_without_format != 0]
+    });
+    let offered = offered.unwrap_or([exposed.info.backend == Backend::Metal; 2]);
+    let names = ["shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat"];
+    names.into_iter().zip(offered).filter_map(|(name, is_offered)| is_offered.then_some(name))
 }
 
 pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
@@ -81,7 +101,7 @@ pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
         software,
         // Other integrated GPUs read memory that the host caches more slowly than their own.
         unified_memory: software || (info.backend, info.device_type) == (Backend::Metal, DeviceType::IntegratedGpu),
-        features: offered.chain([TRANSLATED]).flat_map(str::split_whitespace).map(Into::into).collect(),
+        features: offered.chain([TRANSLATED]).chain(without_format(exposed)).flat_map(str::split_whitespace).map(Into::into).collect(),
         // wgpu gives only the range, and the driver chooses for each pipeline.
         subgroup_size: info.subgroup_min_size.max(32).min(info.subgroup_max_size),
         subgroup_sizes: info.subgroup_min_size..=info.subgroup_max_size,

@@ -9,7 +9,7 @@ use crate::driver::image::texture_format;
 use crate::program::{
     Binding, BindingKind, Constants, EntryPoint, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl,
 };
-use crate::translate::portable::{NagaKernel, aliasing, naga_kernel};
+use crate::translate::portable::{NagaKernel, aliasing, lower, stand_in_format};
 use crate::translate::writer::{self, Zeroing};
 use crate::translate::{ir, push_constants};
 use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
@@ -30,7 +30,7 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     let (shared, entry) = (&portable.shared, &request.program.entry_points[request.entry]);
     let limit = portable.properties.max_push_constant_size;
     entry.bindings.iter().try_for_each(check_kind)?;
-    let NagaKernel { mut module, .. } = naga_kernel(request.program, request.entry, request.values, &portable.options)?;
+    let (NagaKernel { mut module, .. }, _) = lower(request.program, request.entry, request.values, false)?;
     if request.needs_one_invocation {
         module.entry_points[0].workgroup_size = [1; 3];
     }
@@ -45,7 +45,7 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
         bindings.remove(index);
     }
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let entries = flatten(shared, &mut module, &bindings)?;
+    let entries = flatten(shared, &mut module, entry, &bindings)?;
     let immediates = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::Immediate);
     let size = immediates.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx())).max();
     let push_constant_size = size.unwrap_or(0).next_multiple_of(4);
@@ -64,6 +64,7 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
          the device's limit is {limit}"
     );
     let is_wgsl = matches!(request.program.modules[entry.module], Module::Wgsl(_));
+    let starts_as_zeros = is_wgsl || entry.features.contains("shaderZeroInitializeWorkgroupMemory");
     let backend = shared.exposed.info.backend;
     check_for_backend(request, &module, is_wgsl, backend)?;
     if backend == wgt::Backend::Metal {
@@ -78,16 +79,20 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
     let shader = if backend == wgt::Backend::Vulkan {
         let settings = writer::Settings {
             checked: portable.options.checked,
-            zeroing: if is_wgsl { Zeroing::Kernel } else { Zeroing::Nobody },
+            zeroing: if starts_as_zeros { Zeroing::Kernel } else { Zeroing::Nobody },
             wraps_shifts: is_wgsl,
             is_aliased: aliasing::find(request.program, request.entry)?.is_some(),
+            unknown_formats: entry.bindings.iter().filter_map(|binding| match binding.kind {
+                BindingKind::StorageImage(ImageType { format: None, texel, .. }) => Some(stand_in_format(entry, texel).ok()?.0),
+                _ => None,
+            }).collect(),
         };
         words = writer::write(module, &settings)?;
         hal::ShaderInput::SpirV(&words)
     } else {
         hal::ShaderInput::Naga(hal::NagaShader { module: Cow::Owned(module), info, debug_source: None })
     };
-    let pipeline = create(portable, shader, &name, entries, push_constant_size, is_wgsl)?;
+    let pipeline = create(portable, shader, &name, entries, push_constant_size, starts_as_zeros)?;
     if let Some(size) = request.subgroup_size {
         check_subgroup_size(entry, size, pipeline.raw.get_subgroup_size().or(portable.options.subgroup_size))?;
     }
@@ -98,7 +103,6 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
 fn check_kind(Binding { slot, kind, .. }: &Binding) -> Result<()> {
     let lacking = match *kind {
         BindingKind::UniformTexels(_) | BindingKind::StorageTexels(_) => "texel buffers",
-        BindingKind::StorageImage(ImageType { format: None, .. }) => "storage images without a format",
         BindingKind::CombinedImage(_) => "combined images and samplers",
         _ => return Ok(()),
     };
@@ -135,7 +139,7 @@ fn check_subgroup_size(entry: &EntryPoint, needed: u32, chosen: Option<u32>) -> 
 }
 
 /// Gives each variable its own number in group 0, even those that shared a slot.
-fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) -> Result<Vec<(BindingType, usize)>> {
+fn flatten(shared: &Shared, module: &mut naga::Module, entry: &EntryPoint, bindings: &[&Binding]) -> Result<Vec<(BindingType, usize)>> {
     let mut entries = Vec::new();
     for (_, variable) in module.global_variables.iter_mut() {
         let Some(place) = &mut variable.binding else { continue };
@@ -159,7 +163,7 @@ fn flatten(shared: &Shared, module: &mut naga::Module, bindings: &[&Binding]) ->
                 _,
                 TypeInner::Image { class: ImageClass::Storage { access, .. }, .. },
                 BindingKind::StorageImage(image),
-            ) => storage_image(shared, image, *access)?,
+            ) => storage_image(shared, entry, image, *access)?,
             (_, TypeInner::Image { .. }, BindingKind::SampledImage(image)) => sampled_image(image)?,
             (.., kind) => fail!(Internal, "translation changed what {slot} holds from {kind:?}"),
         };
@@ -186,9 +190,9 @@ fn sampled_image(image: ImageType) -> Result<BindingType> {
     Ok(BindingType::Texture { sample_type, view_dimension, multisampled: false })
 }
 
-fn storage_image(shared: &Shared, image: ImageType, access: StorageAccess) -> Result<BindingType> {
+fn storage_image(shared: &Shared, entry: &EntryPoint, image: ImageType, access: StorageAccess) -> Result<BindingType> {
     use wgt::StorageTextureAccess::*;
-    let format = image.format.ok_or_else(|| error!(Internal, "a storage image has no format"))?;
+    let format = image.format.map_or_else(|| stand_in_format(entry, image.texel).map(|it| it.1), Ok)?;
     let (access, needed, action) = match access {
         _ if access.contains(StorageAccess::ATOMIC) => (Atomic, Can::STORAGE_ATOMIC, "atomically change"),
         StorageAccess::LOAD => (ReadOnly, Can::STORAGE_READ_ONLY, "read"),
@@ -196,7 +200,7 @@ fn storage_image(shared: &Shared, image: ImageType, access: StorageAccess) -> Re
         _ => (ReadWrite, Can::STORAGE_READ_WRITE, "both read and write"),
     };
     ensure!(
-        format_capabilities(shared, format).contains(needed),
+        image.format.is_none() || format_capabilities(shared, format).contains(needed),
         Unavailable,
         "the device cannot {action} a storage image of format {format}"
     );
@@ -210,7 +214,7 @@ fn create(
     name: &str,
     entries: Vec<(BindingType, usize)>,
     immediate_size: u32,
-    is_wgsl: bool,
+    zero_initialize_workgroup_memory: bool,
 ) -> Result<Pipeline> {
     let (shared, device, checked) = (&portable.shared, &portable.shared.device, portable.options.checked);
     let visibility = wgt::ShaderStages::COMPUTE;
@@ -245,7 +249,7 @@ fn create(
             module: &*module,
             entry_point: name,
             constants: &Default::default(),
-            zero_initialize_workgroup_memory: is_wgsl,
+            zero_initialize_workgroup_memory,
         };
         let descriptor = hal::ComputePipelineDescriptor { label: None, layout: &*layout, stage, cache: None };
         let raw = shared.own(device.create_compute_pipeline(&descriptor).map_err(|cause| match cause {

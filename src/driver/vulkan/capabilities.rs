@@ -1,28 +1,11 @@
 //! What a physical device offers for compute. All of it is turned on.
 
+use super::extensions::{self, Enabled, Extension};
 use crate::base::Result;
 use crate::driver::Properties;
 use ash::{ext, khr, vk};
 use std::collections::BTreeSet;
 use std::ffi::CStr;
-
-const OPTIONAL_EXTENSIONS: [&CStr; 14] = [
-    khr::push_descriptor::NAME,
-    khr::cooperative_matrix::NAME,
-    khr::shader_clock::NAME,
-    khr::workgroup_memory_explicit_layout::NAME,
-    khr::shader_subgroup_uniform_control_flow::NAME,
-    ext::external_memory_host::NAME,
-    ext::shader_atomic_float::NAME,
-    ext::shader_atomic_float2::NAME,
-    ext::shader_image_atomic_int64::NAME,
-    // Part of Vulkan 1.3.
-    ext::subgroup_size_control::NAME,
-    khr::maintenance4::NAME,
-    khr::shader_integer_dot_product::NAME,
-    khr::shader_non_semantic_info::NAME,
-    khr::zero_initialize_workgroup_memory::NAME,
-];
 
 #[derive(Default)]
 pub struct Capabilities {
@@ -40,30 +23,7 @@ pub struct Capabilities {
     core: vk::PhysicalDeviceFeatures,
     core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
     core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
-    subgroup_control: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
-    maintenance4: vk::PhysicalDeviceMaintenance4Features<'static>,
-    dot_product: vk::PhysicalDeviceShaderIntegerDotProductFeatures<'static>,
-    zeroing: vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'static>,
-    matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
-    clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
-    explicit_layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
-    uniform_flow: vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'static>,
-    float_atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
-    float_atomics2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
-    image_atomics: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
-}
-
-/// Links each structure whose extension the device has onto a chain, afresh.
-macro_rules! chain {
-    ($this:ident, $chain:expr, $($field:ident $(if $extension:expr)?),*) => {{
-        let (mut chain, extensions, is_1_3) = ($chain, &$this.extensions, $this.is_1_3);
-        let has = |name: &CStr| extensions.contains(&name) || (is_1_3 && OPTIONAL_EXTENSIONS[9..].contains(&name));
-        $(if true $(&& has($extension))? {
-            $this.$field.p_next = std::ptr::null_mut();
-            chain = chain.push_next(&mut $this.$field);
-        })*
-        chain
-    }};
+    optional: Vec<Enabled>,
 }
 
 impl Capabilities {
@@ -78,7 +38,9 @@ impl Capabilities {
             "the device has Vulkan {major}.{minor}, and 1.2 is needed; update its driver"
         );
         let mut this = Box::new(Self { is_1_3: version >= vk::API_VERSION_1_3, ..Self::default() });
-        this.extensions = OPTIONAL_EXTENSIONS.into_iter().filter(|name| offered.supports_extension(name)).collect();
+        let is_offered = |it: &&Extension| offered.supports_extension(it.name) || (it.is_in_1_3 && this.is_1_3);
+        this.optional = extensions::ALL.iter().filter(is_offered).map(Enabled::new).collect();
+        this.extensions = this.optional.iter().map(|it| it.extension.name).filter(|it| offered.supports_extension(it)).collect();
 
         // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
         unsafe {
@@ -87,12 +49,19 @@ impl Capabilities {
             this.family = family.ok_or_else(|| error!(Unavailable, "the device has no compute queue"))? as u32;
             this.memory = instance.get_physical_device_memory_properties(physical);
 
-            let mut properties = chain!(this, vk::PhysicalDeviceProperties2::default(), limits_1_1, limits_1_2,
-                subgroup_limits if ext::subgroup_size_control::NAME,
-                buffer_limits if khr::maintenance4::NAME,
-                push_limits if khr::push_descriptor::NAME,
-                import_limits if ext::external_memory_host::NAME
-            );
+            let has = |name| this.optional.iter().any(|it| it.extension.name == name);
+            let [sizes, buffers, pushes, imports] =
+                [ext::subgroup_size_control::NAME, khr::maintenance4::NAME, khr::push_descriptor::NAME, ext::external_memory_host::NAME].map(has);
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut this.limits_1_1).push_next(&mut this.limits_1_2);
+            let optional: [(bool, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 4] = [
+                (sizes, &mut this.subgroup_limits),
+                (buffers, &mut this.buffer_limits),
+                (pushes, &mut this.push_limits),
+                (imports, &mut this.import_limits),
+            ];
+            for (_, limits) in optional.into_iter().filter(|it| it.0) {
+                properties = properties.push_next(limits);
+            }
             instance.get_physical_device_properties2(physical, &mut properties);
             this.general = properties.properties;
 
@@ -108,19 +77,9 @@ impl Capabilities {
     }
 
     pub fn feature_chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
-        chain!(self, vk::PhysicalDeviceFeatures2::default().features(self.core), core_1_1, core_1_2,
-            subgroup_control if ext::subgroup_size_control::NAME,
-            maintenance4 if khr::maintenance4::NAME,
-            dot_product if khr::shader_integer_dot_product::NAME,
-            zeroing if khr::zero_initialize_workgroup_memory::NAME,
-            matrices if khr::cooperative_matrix::NAME,
-            clock if khr::shader_clock::NAME,
-            explicit_layout if khr::workgroup_memory_explicit_layout::NAME,
-            uniform_flow if khr::shader_subgroup_uniform_control_flow::NAME,
-            float_atomics if ext::shader_atomic_float::NAME,
-            float_atomics2 if ext::shader_atomic_float2::NAME,
-            image_atomics if ext::shader_image_atomic_int64::NAME
-        )
+        (self.core_1_1.p_next, self.core_1_2.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
+        let core = vk::PhysicalDeviceFeatures2::default().features(self.core).push_next(&mut self.core_1_1).push_next(&mut self.core_1_2);
+        self.optional.iter_mut().filter_map(Enabled::unlinked).fold(core, |chain, features| chain.push_next(features))
     }
 
     pub fn max_push_descriptors(&self) -> usize {
@@ -146,42 +105,28 @@ impl Capabilities {
                 shader_buffer_int64_atomics shader_shared_int64_atomics shader_float16 shader_int8 scalar_block_layout
                 uniform_buffer_standard_layout shader_subgroup_extended_types buffer_device_address vulkan_memory_model
                 vulkan_memory_model_device_scope vulkan_memory_model_availability_visibility_chains
-                subgroup_broadcast_dynamic_id runtime_descriptor_array;
+                subgroup_broadcast_dynamic_id runtime_descriptor_array descriptor_indexing;
             limits_1_2: shader_denorm_preserve_float16 shader_denorm_preserve_float32 shader_denorm_preserve_float64
                 shader_denorm_flush_to_zero_float16 shader_denorm_flush_to_zero_float32 shader_denorm_flush_to_zero_float64
                 shader_signed_zero_inf_nan_preserve_float16 shader_signed_zero_inf_nan_preserve_float32
                 shader_signed_zero_inf_nan_preserve_float64 shader_rounding_mode_rte_float16 shader_rounding_mode_rte_float32
                 shader_rounding_mode_rte_float64 shader_rounding_mode_rtz_float16 shader_rounding_mode_rtz_float32
                 shader_rounding_mode_rtz_float64;
-            subgroup_control: subgroup_size_control compute_full_subgroups;
-            maintenance4: maintenance4;
-            dot_product: shader_integer_dot_product;
-            zeroing: shader_zero_initialize_workgroup_memory;
-            matrices: cooperative_matrix;
-            clock: shader_subgroup_clock shader_device_clock;
-            explicit_layout: workgroup_memory_explicit_layout workgroup_memory_explicit_layout8_bit_access
-                workgroup_memory_explicit_layout16_bit_access;
-            uniform_flow: shader_subgroup_uniform_control_flow;
-            float_atomics: shader_buffer_float32_atomics shader_buffer_float32_atomic_add shader_buffer_float64_atomics
-                shader_buffer_float64_atomic_add shader_shared_float32_atomics shader_shared_float32_atomic_add
-                shader_shared_float64_atomics shader_shared_float64_atomic_add;
-            float_atomics2: shader_buffer_float16_atomics shader_buffer_float16_atomic_add shader_buffer_float16_atomic_min_max
-                shader_buffer_float32_atomic_min_max shader_buffer_float64_atomic_min_max shader_shared_float32_atomic_min_max;
-            image_atomics: shader_image_int64_atomics;
         }
         let operations = ["Basic", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad"];
         let supported = self.limits_1_1.subgroup_supported_operations.as_raw();
         names.extend((0..8).filter(|bit| supported >> bit & 1 != 0).map(|bit| format!("subgroup{}", operations[bit])));
         names.extend((4..=if self.is_1_3 { 6 } else { 5 }).map(|minor| format!("spirv1.{minor}")));
-        if self.is_1_3 || self.extensions.contains(&khr::shader_non_semantic_info::NAME) {
-            names.insert("SPV_KHR_non_semantic_info".into());
-        }
+        names.extend(self.optional.iter().flat_map(Enabled::names).map(String::from));
+        let is_partitioned = supported & vk::SubgroupFeatureFlags::PARTITIONED_NV.as_raw() != 0;
+        names.retain(|name| is_partitioned || !name.starts_with("GroupNonUniformPartitioned"));
         names
     }
 
     pub fn properties(&self, name: &str) -> Properties {
         let (limits, subgroups, size) = (&self.general.limits, &self.subgroup_limits, self.limits_1_1.subgroup_size);
-        let can_choose = self.subgroup_control.subgroup_size_control == vk::TRUE
+        let features = self.feature_names();
+        let can_choose = features.contains("subgroupSizeControl")
             && subgroups.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
         let largest_heap = self.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).max().unwrap_or(0);
         let sizes = [self.limits_1_1.max_memory_allocation_size, self.buffer_limits.max_buffer_size, largest_heap];
@@ -196,7 +141,7 @@ impl Capabilities {
                 .memory_types_as_slice()
                 .iter()
                 .any(|kind| kind.property_flags.contains(super::memory::UNIFIED)),
-            features: self.feature_names(),
+            features,
             subgroup_size: size,
             subgroup_sizes: if can_choose {
                 subgroups.min_subgroup_size..=subgroups.max_subgroup_size

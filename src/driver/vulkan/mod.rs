@@ -5,6 +5,7 @@ mod capabilities;
 mod code;
 mod descriptors;
 mod encoder;
+mod extensions;
 mod hazards;
 mod images;
 mod memory;

@@ -6,20 +6,51 @@ use rspirv::spirv::{BuiltIn, Decoration, GroupOperation, Op};
 
 pub fn is_subgroup_operation(op: Op) -> bool {
     (Op::GroupNonUniformElect as u32..=Op::GroupNonUniformQuadSwap as u32).contains(&(op as u32))
+        || op == Op::GroupNonUniformRotateKHR
+}
+
+/// Follows a function's instructions, to tell which of them specialisation constants alone decide on reaching. Those
+/// constants may stand for the subgroup's size, so the lanes named there need not exist.
+#[derive(Default)]
+pub struct Guard {
+    /// The merge block of the latest selection.
+    merge: u32,
+    /// The merge block of the guarded selection that is open.
+    until: Option<u32>,
+    /// A guarded selection can leave the function.
+    has_left: bool,
+}
+
+impl Guard {
+    pub fn covers(&mut self, code: Code, instruction: Instruction) -> bool {
+        match instruction.op {
+            Op::SelectionMerge | Op::LoopMerge => self.merge = instruction.word(1),
+            Op::BranchConditional | Op::Switch if self.until.is_none() => {
+                let choice = code.definition(instruction.word(1)).map(|choice| choice.op);
+                let is_fixed = matches!(choice, Some(Op::SpecConstant | Op::SpecConstantOp | Op::SpecConstantTrue | Op::SpecConstantFalse));
+                self.until = is_fixed.then_some(self.merge);
+            }
+            Op::Return | Op::ReturnValue => self.has_left |= self.until.is_some(),
+            Op::Label => self.until = self.until.filter(|&merge| merge != instruction.result),
+            _ => {}
+        }
+        self.has_left || self.until.is_some()
+    }
 }
 
 pub fn observe(code: Code, instruction: Instruction, evidence: &mut Evidence) {
     match instruction.op {
         op if is_subgroup_operation(op) => observe_operation(code, instruction, evidence),
-        Op::CooperativeMatrixMulAddKHR => evidence.used = true,
+        Op::CooperativeMatrixMulAddKHR
+        | Op::SubgroupAllKHR
+        | Op::SubgroupAnyKHR
+        | Op::SubgroupAllEqualKHR
+        | Op::SubgroupBallotKHR
+        | Op::SubgroupFirstInvocationKHR
+        | Op::SubgroupReadInvocationKHR => evidence.used = true,
         Op::Load => {
             evidence.adapts |=
                 matches!(built_in(code, instruction.word(3)), Some(BuiltIn::SubgroupSize | BuiltIn::NumSubgroups));
-        }
-        Op::BranchConditional => {
-            evidence.adapts |= code.definition(instruction.word(1)).is_some_and(|condition| {
-                matches!(condition.op, Op::SpecConstantOp | Op::SpecConstantTrue | Op::SpecConstantFalse)
-            });
         }
         Op::IEqual if constant(code, instruction.word(4)) == Some(0) => {
             let remainder = code.definition(instruction.word(3));
@@ -40,6 +71,7 @@ fn observe_operation(code: Code, instruction: Instruction, evidence: &mut Eviden
         }
         // Shuffling up is left out: the lane's own index is enough to guard it.
         Op::GroupNonUniformShuffleXor | Op::GroupNonUniformShuffleDown => constant(code, instruction.word(5)),
+        Op::GroupNonUniformRotateKHR => constant(code, instruction.word(6)).and_then(|cluster| cluster.checked_sub(1)),
         op if arithmetic.contains(&(op as u32)) && instruction.word(4) == GroupOperation::ClusteredReduce as u32 => {
             constant(code, instruction.word(6)).and_then(|cluster| cluster.checked_sub(1))
         }

@@ -3,6 +3,7 @@
 mod clspv;
 mod depth;
 mod evaluate;
+mod exponents;
 mod groups;
 mod lanes;
 #[cfg(feature = "spirv-tools")]
@@ -40,6 +41,9 @@ pub(super) fn load(
     let layout_feature = if options.disable_validation { None } else { validate::layout_feature(&words, options)? };
     if !options.disable_validation && races::may_lack_barriers(&words) {
         words = races::add_missing_barriers(words);
+    }
+    if !options.disable_validation {
+        exponents::make_32_bit(&mut words);
     }
     let outline = Outline::new(&words)?;
     let entry_points = reflect::entry_points(

@@ -167,18 +167,18 @@ impl Reflector<'_> {
         }
 
         let (mut variables, mut evidence) = (BTreeMap::<u32, u8>::new(), Evidence::default());
-        let (mut pending, mut seen) = (vec![kernel.function], FastHashSet::default());
-        while let Some(function) = pending.pop() {
-            if !seen.insert(function) {
+        let (mut pending, mut seen) = (vec![(kernel.function, false)], FastHashSet::default());
+        while let Some((function, is_guarded)) = pending.pop() {
+            if !seen.insert((function, is_guarded)) {
                 continue;
             }
             let Some(summary) = self.summaries.get(&function) else {
                 fail!(InvalidArgument, "%{function} is called, but is not a function");
             };
             self.budget.spend(1 + summary.calls.len() + summary.variables.len())?;
-            pending.extend(&summary.calls);
+            pending.extend(summary.calls.iter().map(|(&callee, &is_call_guarded)| (callee, is_guarded || is_call_guarded)));
             entry.features.extend(summary.features.iter().cloned());
-            evidence.merge(&summary.subgroups);
+            evidence.merge(&Evidence { lanes: if is_guarded { 0 } else { summary.subgroups.lanes }, ..summary.subgroups });
             for &(variable, marks) in &summary.variables {
                 *variables.entry(variable).or_default() |= marks;
             }
@@ -200,7 +200,7 @@ impl Reflector<'_> {
                     code,
                     defaults: &self.defaults,
                     blocks: &blocks,
-                    functions: &seen,
+                    functions: &seen.iter().map(|&(function, _)| function).collect(),
                     budget: self.budget,
                 };
                 reflection.describe(name, &source, &mut entry)?;
@@ -275,7 +275,7 @@ impl Reflector<'_> {
             reads: marks & READ != 0,
             writes: is_writable && marks & WRITE != 0,
             measures: marks & MEASURE != 0,
-            min_size: if held.op == Op::TypeStruct { self.defaults.variable_size(variable)? } else { 0 },
+            min_size: if held.op == Op::TypeStruct { self.defaults.variable_size(variable)? - self.defaults.trailing_padding(code, held) } else { 0 },
         })
     }
 }

@@ -8,7 +8,8 @@ use rspirv::spirv::{Capability, Decoration, MemoryModel, Op, StorageClass};
 use std::borrow::Cow;
 
 /// IREE 3.14 writes two things that SPIR-V allows only from 1.4 into modules of earlier versions,
-/// and IREE of 2024 repeats `Block` on a struct that two buffers share.
+/// and IREE of 2024 repeats `Block` on a struct that two buffers share, as decoration groups can repeat anything.
+/// Slang declares that it reads and writes images without a format whether it does or not.
 pub fn repair(module: Vec<u32>) -> Vec<u32> {
     let is_early = words::version(&module) < (1, 4);
     let (mut hints_declared, mut unlistable) = (false, FastHashSet::default());
@@ -26,20 +27,26 @@ pub fn repair(module: Vec<u32>) -> Vec<u32> {
         }
     }
 
-    let mut blocks = FastHashSet::default();
+    let uses = |ops: &[Op]| words::instructions(&module).filter_map(words::opcode).any(|op| ops.contains(&op));
+    let is_needless = |capability| match Capability::from_u32(capability) {
+        Some(Capability::StorageImageReadWithoutFormat) => !uses(&[Op::ImageRead, Op::ImageSparseRead]),
+        Some(Capability::StorageImageWriteWithoutFormat) => !uses(&[Op::ImageWrite]),
+        _ => false,
+    };
+    let mut seen = FastHashSet::default();
     let mut repaired = module[..HEADER_WORDS].to_vec();
     for instruction in words::instructions(&module) {
         match (words::opcode(instruction), instruction) {
             // These are only hints, so they go instead of gaining the extension that they lack.
             (Some(Op::Decorate), &[_, _, decoration]) if is_early && is_wrap_hint(decoration) && !hints_declared => {}
-            (Some(Op::Decorate), &[_, target, decoration])
-                if decoration == Decoration::Block as u32 && !blocks.insert(target) => {}
+            (Some(Op::Decorate | Op::MemberDecorate | Op::Capability), _) if !seen.insert(instruction) => {}
+            (Some(Op::Capability), &[_, capability]) if is_needless(capability) => {}
             (Some(Op::EntryPoint), _) => repaired.extend(without_variables(instruction, &unlistable)),
             _ => repaired.extend(instruction),
         }
     }
     if repaired.len() != module.len() {
-        log!(Info, "removed decorations or interface variables that this SPIR-V is not allowed");
+        log!(Info, "removed declarations that this SPIR-V is not allowed, or does not need");
     }
     repaired
 }

@@ -45,6 +45,39 @@ impl Evaluation<'_> {
         (0..).zip(ty.ids.iter().zip(extents)).filter_map(describe).collect()
     }
 
+    /// The bytes at the end of a block that come after its last number, which a binding need not have.
+    pub fn trailing_padding(&self, code: Code, block: Instruction) -> u64 {
+        self.extents(block).into_iter().flatten().map(|(offset, size)| offset + size).max().unwrap_or(0).saturating_sub(
+            self.reach(code, block, None).unwrap_or(u64::MAX),
+        )
+    }
+
+    /// The offset after a type's last number. `member` is the structure and index that say how a matrix is laid out.
+    fn reach(&self, code: Code, ty: Instruction, member: Option<(u32, u32)>) -> Option<u64> {
+        let note = |wanted: Decoration| {
+            let (structure, index) = member?;
+            let mut notes = code.notes(structure).filter(|note| note.op == Op::MemberDecorate && note.word(2) == index);
+            notes.find(|note| note.word(3) == wanted as u32).map(|note| u64::from(note.word(4)))
+        };
+        let inner = || code.definition(ty.word(2));
+        Some(match ty.op {
+            Op::TypeStruct => {
+                let (index, (offset, _)) = (0..).zip(self.extents(ty)?).max_by_key(|(_, (offset, size))| offset + size)?;
+                offset + self.reach(code, code.definition(ty.ids[index as usize])?, Some((ty.result, index)))?
+            }
+            Op::TypeArray => {
+                let stride = u64::from(code.decoration(ty.result, Decoration::ArrayStride)?);
+                (self.number(ty.word(3))? - 1).checked_mul(stride)? + self.reach(code, inner()?, member)?
+            }
+            Op::TypeMatrix => {
+                let ((scalar, rows), columns) = (code.elements(inner()?)?, ty.word(3));
+                let (lines, length) = if note(Decoration::RowMajor).is_some() { (rows, columns) } else { (columns, rows) };
+                u64::from(lines - 1) * note(Decoration::MatrixStride)? + u64::from(length * u32::from(scalar.bytes))
+            }
+            _ => code.elements(ty).map(|(scalar, count)| u64::from(count) * u64::from(scalar.bytes))?,
+        })
+    }
+
     /// As GLSL writes it. A block that only wraps one member goes by that member's type.
     pub fn type_name<'a>(&self, code: Code<'a>, mut ty: Instruction<'a>) -> String {
         const LEVELS: usize = 8;

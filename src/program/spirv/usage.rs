@@ -11,7 +11,7 @@ use crate::program::features;
 use crate::program::subgroups::Evidence;
 use naga::FastHashMap;
 use rspirv::spirv::{Op, StorageClass};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const READ: u8 = 1;
 pub const WRITE: u8 = 2;
@@ -20,7 +20,8 @@ pub const MEASURE: u8 = 4;
 /// One function, without those that it calls.
 #[derive(Default)]
 pub struct Summary {
-    pub calls: BTreeSet<u32>,
+    /// Each function that it calls, and whether specialisation constants guard every such call.
+    pub calls: BTreeMap<u32, bool>,
     /// Each global variable that it mentions, with its marks.
     pub variables: Vec<(u32, u8)>,
     pub features: BTreeSet<String>,
@@ -41,12 +42,17 @@ pub fn summarize(code: Code) -> FastHashMap<u32, Summary> {
     let mut summaries = FastHashMap::<u32, Summary>::default();
     for (&function, body) in &code.outline.functions {
         let summary = summaries.entry(function).or_default();
+        let mut guard = lanes::Guard::default();
         for instruction in body.clone().map(|position| code.at(position)) {
             flow.observe(code, function, instruction);
+            let (is_guarded, before) = (guard.covers(code, instruction), summary.subgroups);
             lanes::observe(code, instruction, &mut summary.subgroups);
+            if is_guarded {
+                summary.subgroups.lanes = before.lanes;
+            }
             summary.features.extend(feature(code, instruction));
             if instruction.op == Op::FunctionCall {
-                summary.calls.insert(instruction.word(3));
+                *summary.calls.entry(instruction.word(3)).or_insert(true) &= is_guarded;
             }
         }
     }
@@ -128,7 +134,12 @@ fn is_annotation(code: Code, instruction: Instruction) -> bool {
 
 /// A feature that depends on an instruction's types, which no capability tells.
 fn feature(code: Code, instruction: Instruction) -> Option<String> {
-    if lanes::is_subgroup_operation(instruction.op) {
+    if instruction.op == Op::GroupNonUniformRotateKHR && instruction.word(6) != 0 {
+        return Some("shaderSubgroupRotateClustered".into());
+    } else if instruction.op == Op::ReadClockKHR {
+        let is_device = code.definition(instruction.word(3))?.word(3) == rspirv::spirv::Scope::Device as u32;
+        return Some(if is_device { "shaderDeviceClock" } else { "shaderSubgroupClock" }.into());
+    } else if lanes::is_subgroup_operation(instruction.op) {
         let value = instruction.ids.get(1).and_then(|&id| code.definition(id))?;
         return features::of_subgroup_operand(scalar(code, value.result_type)?);
     }

@@ -73,7 +73,18 @@ mod tools {
         };
         let options = ValidatorOptions { uniform_buffer_standard_layout, scalar_block_layout, ..Default::default() };
         let verdict = spirv_tools::val::create(Some(environment)).validate(names::shortened(words), Some(options));
-        verdict.map_err(|cause| error!(InvalidArgument, "the SPIR-V is not valid for Vulkan: {}", explain(cause)))
+        verdict.map_err(explain).map_err(|cause| {
+            // These are the parser's words for a number that it has no name for.
+            let is_unknown = cause.starts_with("Invalid ") && (cause.contains(" operand: ") || cause.contains(" number: "));
+            if is_unknown || cause.starts_with("Invalid opcode: ") {
+                return error!(
+                    InvalidArgument,
+                    "the SPIR-V is damaged, or too new for Halyard's validator, which does not know this: {cause}. If the \
+                     module is valid and the driver supports it, HALYARD_DISABLE_VALIDATION=1 takes it on trust"
+                );
+            }
+            error!(InvalidArgument, "the SPIR-V is not valid for Vulkan: {cause}")
+        })
     }
 
     pub fn disassemble(words: &[u32]) -> Result<String> {

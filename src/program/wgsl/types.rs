@@ -61,6 +61,7 @@ pub fn unusual_image(ty: &TypeInner) -> Option<String> {
         TypeInner::Image { dim: ImageDimension::Cube, .. } => "cube images".into(),
         TypeInner::Image { class, .. } => match class {
             ImageClass::Depth { .. } => "depth images".into(),
+            ImageClass::External => "external images".into(),
             ImageClass::Sampled { multi: true, .. } => "multisampled images".into(),
             ImageClass::Storage { format, .. } if known_format(format).is_none() => {
                 format!("images of format {}", format.to_wgsl())
@@ -87,11 +88,10 @@ fn image_kind(dim: ImageDimension, arrayed: bool, class: ImageClass) -> Result<B
     };
     match class {
         ImageClass::Sampled { kind, .. } => image(kind, None).map(BindingKind::SampledImage),
-        ImageClass::Depth { .. } => image(naga::ScalarKind::Float, None).map(BindingKind::SampledImage),
+        ImageClass::Depth { .. } | ImageClass::External => image(naga::ScalarKind::Float, None).map(BindingKind::SampledImage),
         ImageClass::Storage { format, .. } => {
             image(naga::Scalar::from(format).kind, known_format(format)).map(BindingKind::StorageImage)
         }
-        ImageClass::External => Err("an external image".into()),
     }
 }
 

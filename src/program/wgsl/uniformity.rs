@@ -133,11 +133,12 @@ impl Analysis<'_> {
                         self.locals[local.index()] |= control | self.values[pointer.index()] | self.values[value.index()];
                     }
                 }
-                Statement::Break => exits.breaks |= control,
-                Statement::Continue => exits.continues |= control,
+                Statement::Break => return exits.breaks |= control,
+                Statement::Continue => return exits.continues |= control,
                 Statement::Return { value } => {
                     exits.returns |= control;
                     self.summary.result |= control | value.map_or(0, |value| self.values[value.index()]);
+                    return;
                 }
                 Statement::ControlBarrier(Barrier::SUB_GROUP) => {}
                 Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => self.meet_barrier(span, control),

@@ -4,6 +4,7 @@
 use super::layout::Layout;
 use super::{MathMode, Role, Stage, Translation, vertex};
 use crate::base::{Error, Result};
+use crate::translate::portable::Foreign;
 use naga::back::msl::VertexBufferMapping;
 
 fn missing(part: &str) -> Error {
@@ -53,6 +54,18 @@ pub fn order_all_memory(code: &str) -> String {
     let flags = ["threadgroup", "device", "texture"].map(|kind| format!("metal::mem_flags::mem_{kind}"));
     let barrier = |flags: &[String]| format!("metal::simdgroup_barrier({})", flags.join(" | "));
     code.replace(&barrier(&flags[..1]), &barrier(&flags))
+}
+
+/// Gives its body to a function that naga wrote empty.
+pub fn define(translation: &mut Translation, function: &Foreign) -> Result<()> {
+    let opening = format!(" {}(\n", function.name);
+    let Some((before, rest)) = translation.source.split_once(&opening) else { return Ok(()) };
+    let (parameters, rest) = split(rest, ") {\n")?;
+    let names = parameters.lines().filter_map(|line| line.trim_end_matches(',').rsplit(' ').next());
+    let body = names.enumerate().fold(function.body.clone(), |body, (at, name)| body.replace(&format!("${at}"), name));
+    translation.source = format!("{before}{opening}{parameters}) {{\n    {body}\n}}\n{}", split(rest, "\n}\n")?.1);
+    translation.language_version = translation.language_version.max((3, function.minor_version));
+    Ok(())
 }
 
 /// Lays the lengths out by buffer index, so that one table serves every function of a pipeline

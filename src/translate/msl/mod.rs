@@ -18,7 +18,7 @@ pub use request::*;
 pub use translation::*;
 
 use crate::base::{Context, Result, text, threads};
-use crate::program::{Program, WgslModule, wgsl};
+use crate::program::{self, Program, WgslModule, wgsl};
 use crate::translate::{NamedValues, ir::metal};
 use crate::{Options, cache};
 use naga::back::msl;
@@ -60,9 +60,14 @@ pub fn from_program_with(program: &Program, entry: usize, values: &NamedValues, 
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
     let mut translation = threads::on_large_stack(|| {
-        let module = super::portable::naga_kernel(program, entry, &values, options)?.module;
-        emit(module, &request).context(|| format!("in entry point `{name}`"))
+        let (kernel, foreign) = super::portable::lower(program, entry, &values, true)?;
+        let mut translation = emit(kernel.module, &request).context(|| format!("in entry point `{name}`"))?;
+        foreign.iter().try_for_each(|function| finish::define(&mut translation, function)).map(|()| translation)
     })?;
+    let is_texels = |kind| matches!(kind, program::BindingKind::UniformTexels(_) | program::BindingKind::StorageTexels(_));
+    if program.entry_points[entry].bindings.iter().any(|binding| is_texels(binding.kind)) {
+        translation.source = translation.source.replace("metal::texture1d<", "metal::texture_buffer<");
+    }
     translation.source.insert_str(0, &super::portable::subgroup_warning(&program.entry_points[entry]));
     dump(translation, options)
 }

@@ -1,7 +1,27 @@
 //! What is mended in naga's IR, because no SPIR-V leads to it.
 
+use crate::program::wgsl::walk;
 use naga::compact::{KeepUnused, compact};
 use naga::{BinaryOperator, Expression, Function, LocalVariable, Module, Span, Statement};
+
+/// naga gives a storage image its access where it is a variable, and none where it is a parameter.
+pub fn type_image_parameters(module: &mut Module) {
+    // Callers come after the functions that they call.
+    for caller in module.functions.iter().map(|(handle, _)| handle).rev().collect::<Vec<_>>() {
+        let (function, mut images) = (&module.functions[caller], Vec::new());
+        for statement in walk::statements(function) {
+            let Statement::Call { function: callee, arguments, .. } = statement else { continue };
+            let types = arguments.iter().map(|&argument| match function.expressions[argument] {
+                Expression::GlobalVariable(variable) => Some(module.global_variables[variable].ty),
+                Expression::FunctionArgument(position) => Some(function.arguments[position as usize].ty),
+                _ => None,
+            });
+            let is_image = |ty: &_| matches!(module.types[*ty].inner, naga::TypeInner::Image { .. });
+            images.extend(types.enumerate().filter_map(|(at, ty)| Some((*callee, at, ty.filter(is_image)?))));
+        }
+        images.into_iter().for_each(|(callee, at, ty)| module.functions[callee].arguments[at].ty = ty);
+    }
+}
 
 /// The module must be valid.
 pub fn run(module: &mut Module) {

@@ -3,7 +3,8 @@
 use crate::base::{Context, Result};
 use crate::program::wgsl::syntax::*;
 use crate::program::wgsl::{self, has_packed_uniforms};
-use naga::TypeInner;
+use naga::common::wgsl::TryToWgsl;
+use naga::{PredeclaredType, TypeInner};
 use std::collections::HashMap;
 
 /// `text` is what naga wrote of `module`, whose entry point should be called `name`.
@@ -11,7 +12,7 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
     let parsed = parse(text, &[0..text.len()]);
     let mut unit = parsed.map_err(|cause| error!(Internal, "naga wrote WGSL that cannot be parsed: {cause}"))?.unit;
     restore_layouts(&mut unit, module)?;
-    let mut names = Mender { wanted: name, is_taken: false };
+    let mut names = Mender { wanted: name, is_taken: false, unnamed: unnamed_types(module) };
     names.unit(&mut unit);
     // naga adds `_` to every name that ends in a digit, as it keeps such names for itself.
     if let Some(GlobalDeclaration::Function(entry)) = unit.global_declarations.last_mut().map(Spanned::node_mut)
@@ -39,10 +40,32 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
     Ok(text)
 }
 
+fn unnamed_types(module: &naga::Module) -> HashMap<String, Option<ExpressionNode>> {
+    let mut names = naga::FastHashMap::default();
+    naga::proc::Namer::default().reset(module, Default::default(), Default::default(), Default::default(), &[], &mut names);
+    let zeros = |function, size: Option<naga::VectorSize>, scalar: naga::Scalar| {
+        let (component, span) = (scalar.try_to_wgsl()?, Span::default());
+        let vector = size.map(|size| build::predeclared(&format!("vec{}", size as u8), Some(component)));
+        let zero = build::call(vector.unwrap_or_else(|| build::predeclared(component, None)), Vec::new(), span);
+        Some(build::call(build::predeclared(function, None), vec![zero], span))
+    };
+    let described = module.special_types.predeclared_types.iter().filter_map(|(which, &handle)| {
+        let value = match *which {
+            PredeclaredType::ModfResult { size, scalar } => zeros("modf", size, scalar),
+            PredeclaredType::FrexpResult { size, scalar } => zeros("frexp", size, scalar),
+            _ => None,
+        };
+        Some((names.remove(&naga::proc::NameKey::Type(handle))?, value))
+    });
+    described.collect()
+}
+
 struct Mender<'a> {
     wanted: &'a str,
     /// Something else has the name that the entry point should have.
     is_taken: bool,
+    /// naga's names for those types, each with an expression that is all zeros, if there is one.
+    unnamed: HashMap<String, Option<ExpressionNode>>,
 }
 
 impl Visitor for Mender<'_> {
@@ -54,6 +77,14 @@ impl Visitor for Mender<'_> {
     fn reference(&mut self, reference: &mut TypeExpression) {
         self.is_taken |= *reference.ident.name() == self.wanted;
         walk_reference(self, reference);
+    }
+
+    fn declaration(&mut self, declaration: &mut Declaration) {
+        // naga spells out the types of what `modf`, `frexp` and a compare-exchange give, which have no names in WGSL.
+        if let Some(value) = declaration.ty.as_ref().and_then(|ty| self.unnamed.get(&ty.ident.to_string())) {
+            (declaration.ty, declaration.initializer) = (None, declaration.initializer.take().or(value.clone()));
+        }
+        walk_declaration(self, declaration);
     }
 
     fn expression(&mut self, expression: &mut ExpressionNode) {
@@ -73,8 +104,8 @@ impl Visitor for Mender<'_> {
 fn restore_layouts(unit: &mut TranslationUnit, module: &naga::Module) -> Result<()> {
     let mut layouts = naga::proc::Layouter::default();
     layouts.update(module.to_ctx()).map_err(|cause| error!(Internal, "{cause}"))?;
-    let predeclared: HashMap<_, _> = module.special_types.predeclared_types.values().map(|&it| (it, ())).collect();
-    let structs = module.types.iter().filter(|(handle, _)| !predeclared.contains_key(handle));
+    let predeclared: Vec<_> = module.special_types.predeclared_types.values().collect();
+    let structs = module.types.iter().filter(|(handle, _)| !predeclared.contains(&handle));
     let structs = structs.filter_map(|(handle, ty)| match &ty.inner {
         TypeInner::Struct { members, span } => Some((handle, members, *span)),
         _ => None,

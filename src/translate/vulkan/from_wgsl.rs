@@ -39,6 +39,6 @@ pub fn translate(module: wgsl::Code, entry: &EntryPoint, values: &SpecValues, ta
         *place = naga::ResourceBinding { group: 0, binding };
     }
     let zeroing = if target.zero_initializes_workgroups { Zeroing::Driver } else { Zeroing::Kernel };
-    code.words = writer::write(ir, &Settings { checked: target.checked, zeroing, wraps_shifts: true, is_aliased: false })?;
+    code.words = writer::write(ir, &Settings { checked: target.checked, zeroing, wraps_shifts: true, is_aliased: false, unknown_formats: Vec::new() })?;
     Ok(code)
 }

@@ -15,6 +15,7 @@ const CAPABILITIES: &[Capability] = &[
     Capability::Image1D,
     Capability::ImageQuery,
     Capability::SampledCubeArray,
+    Capability::StorageImageWriteWithoutFormat,
     Capability::StorageImageExtendedFormats,
     Capability::Float16,
     Capability::Float64,
@@ -50,6 +51,8 @@ pub struct Settings {
     pub wraps_shifts: bool,
     /// Its buffers may overlap.
     pub is_aliased: bool,
+    /// Images of these formats really have none.
+    pub unknown_formats: Vec<rspirv::spirv::ImageFormat>,
 }
 
 /// Each variable keeps its group and binding. Must run on the large stack.
@@ -74,7 +77,7 @@ pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> 
     if layouts::shares_workgroup_types(&words) {
         words = layouts::separate_workgroup_types(&write(4)?);
     }
-    let words = mending::run(&layouts::keep_only_in_buffers(&words), settings.is_aliased);
+    let words = mending::run(&layouts::keep_only_in_buffers(&words), settings);
     spirv::validate_generated(&words).map(|()| words)
 }
 

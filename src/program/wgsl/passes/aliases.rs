@@ -5,7 +5,7 @@ use super::Names;
 use crate::base::Result;
 use crate::program::limits;
 use crate::program::wgsl::syntax::*;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
 struct Expander {
@@ -13,6 +13,9 @@ struct Expander {
     targets: HashMap<Ident, (TypeExpression, usize)>,
     /// The length of all that has been copied.
     copied: usize,
+    overrides: HashSet<Ident>,
+    /// The declaration in hand computes with an override. naga would take each copy of such a length for another.
+    has_computed_length: bool,
 }
 
 pub fn expand(unit: &mut TranslationUnit, names: &Names) -> Result<()> {
@@ -20,8 +23,11 @@ pub fn expand(unit: &mut TranslationUnit, names: &Names) -> Result<()> {
     for index in names.in_order() {
         let (declaration, before) = (&mut unit.global_declarations[index], expander.copied);
         let has_arguments = matches!(declaration.node(), GlobalDeclaration::TypeAlias(it) if it.ty.template_args.is_some());
+        expander.has_computed_length = false;
         expander.global(declaration);
-        if let GlobalDeclaration::TypeAlias(alias) = declaration.node() {
+        if let GlobalDeclaration::TypeAlias(alias) = declaration.node()
+            && !expander.has_computed_length
+        {
             let length = expander.copied - before + if has_arguments { declaration.span().range().len() } else { 0 };
             expander.targets.insert(alias.ident.clone(), (alias.ty.clone(), length));
         }
@@ -30,7 +36,13 @@ pub fn expand(unit: &mut TranslationUnit, names: &Names) -> Result<()> {
 }
 
 impl Visitor for Expander {
+    fn declaration(&mut self, declaration: &mut Declaration) {
+        self.overrides.extend(declaration.kind.is_override().then(|| declaration.ident.clone()));
+        walk_declaration(self, declaration);
+    }
+
     fn reference(&mut self, reference: &mut TypeExpression) {
+        self.has_computed_length |= self.overrides.contains(&reference.ident);
         match self.targets.get(&reference.ident).filter(|_| reference.template_args.is_none()) {
             Some((target, length)) if self.copied <= limits::WGSL_BYTES => {
                 *reference = target.clone();

@@ -5,7 +5,8 @@ use super::{Names, Remarks};
 use crate::program::wgsl::constant::{Kind, Shape};
 use crate::program::wgsl::syntax::*;
 
-const PROVIDED: [&str; 6] = [
+const PROVIDED: [&str; 7] = [
+    "fragment_depth",
     "linear_indexing",
     "subgroup_id",
     "subgroup_uniformity",

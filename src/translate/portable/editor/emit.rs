@@ -2,7 +2,7 @@
 
 use super::{Editor, Glsl, Shape, ids};
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{LoopControl, Op, SelectionControl, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, LoopControl, Op, SelectionControl, StorageClass, Word};
 
 impl Editor {
     pub fn emit(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
@@ -100,6 +100,23 @@ impl Editor {
             [scalar] => scalar,
             _ => self.op(Op::CompositeConstruct, self.shape_of(lanes[0]).lanes(lanes.len() as u32), lanes),
         }
+    }
+
+    pub fn splat(&mut self, scalar: Word, lanes: u32) -> Word {
+        self.join(&vec![scalar; lanes as usize])
+    }
+
+    /// Loads a built-in value of this many words, declaring it if the kernel has not.
+    pub fn built_in(&mut self, which: BuiltIn, lanes: u32) -> Word {
+        let variable = self.built_ins.get(&(which as u32)).copied().unwrap_or_else(|| {
+            let (ty, id) = (self.ty(Shape::WORD.lanes(lanes)), self.fresh());
+            let pointer = self.pointer_type(StorageClass::Input, ty);
+            self.declare(Instruction::new(Op::Variable, Some(pointer), Some(id), vec![StorageClass::Input.into()]));
+            self.decorations.insert((id, None, Decoration::BuiltIn), which as u32);
+            self.built_ins.insert(which as u32, id);
+            id
+        });
+        self.load(variable)
     }
 
     pub fn construct(&mut self, ty: Word, parts: &[Word]) -> Word {

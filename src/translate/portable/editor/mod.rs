@@ -3,10 +3,12 @@
 //! The result is for naga only. It is not valid for Vulkan: a type may be declared twice, say.
 
 mod emit;
+mod foreign;
 mod read;
 mod shape;
 mod write;
 
+pub use foreign::{Foreign, PREFIX as FOREIGN_PREFIX};
 pub use shape::{Kind, Shape};
 
 use crate::base::Result;
@@ -31,6 +33,14 @@ pub struct Editor {
     pub entry: Word,
     /// How many parts of composites have been copied to work out constants.
     pub copied_parts: u64,
+    /// The kernel is on its way to MSL, which can do what naga cannot, through the functions in `foreign`.
+    pub is_for_metal: bool,
+    pub foreign: Vec<Foreign>,
+    /// It says how floats may be optimised, and what it does not allow is forbidden.
+    pub has_float_controls: bool,
+    /// The id of the instruction set `SPV_AMD_shader_trinary_minmax`.
+    pub trinary_set: Option<Word>,
+    built_ins: FastHashMap<u32, Word>,
     glsl: Word,
     bound: Word,
     positions: FastHashMap<Word, usize>,

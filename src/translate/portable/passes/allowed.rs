@@ -32,6 +32,9 @@ const OPERATIONS: &[Op] = {
         GroupNonUniformUMin, GroupNonUniformFMin, GroupNonUniformSMax, GroupNonUniformUMax, GroupNonUniformFMax,
         GroupNonUniformBitwiseAnd, GroupNonUniformBitwiseOr, GroupNonUniformBitwiseXor, SampledImage, Image,
         ImageSampleExplicitLod, ImageFetch, ImageRead, ImageWrite, ImageQuerySize, ImageQuerySizeLod,
+        QuantizeToF16, GroupNonUniformLogicalAnd, GroupNonUniformLogicalOr, GroupNonUniformLogicalXor,
+        GroupNonUniformInverseBallot, GroupNonUniformBallotBitExtract, GroupNonUniformBallotBitCount,
+        GroupNonUniformBallotFindLSB, GroupNonUniformBallotFindMSB,
     ]
 };
 
@@ -45,7 +48,7 @@ const FUNCTIONS: &[Glsl] = {
         FMix, Step, SmoothStep, Fma, Frexp, FrexpStruct, Ldexp, PackSnorm4x8, PackUnorm4x8, PackSnorm2x16,
         PackUnorm2x16, PackHalf2x16, UnpackSnorm2x16, UnpackUnorm2x16, UnpackHalf2x16, UnpackSnorm4x8,
         UnpackUnorm4x8, Length, Distance, Cross, Normalize, FaceForward, Reflect, Refract, FindILsb, FindSMsb,
-        FindUMsb, NMin, NMax, NClamp,
+        FindUMsb, NMin, NMax, NClamp, PackDouble2x32, UnpackDouble2x32,
     ]
 };
 
@@ -54,8 +57,9 @@ pub fn check_types(m: &Editor) -> Result<()> {
     for global in &m.globals {
         let is_address = global.word(0) == StorageClass::PhysicalStorageBuffer as u32;
         match global.op() {
+            TypeForwardPointer if m.is_for_metal => {}
             TypeForwardPointer => return refuse("device addresses (bufferDeviceAddress)"),
-            TypePointer if is_address => return refuse("device addresses (bufferDeviceAddress)"),
+            TypePointer if is_address && !m.is_for_metal => return refuse("device addresses (bufferDeviceAddress)"),
             TypeCooperativeMatrixKHR | TypeCooperativeMatrixNV => {
                 return refuse("cooperative matrices (cooperativeMatrix)");
             }
@@ -108,11 +112,11 @@ fn check_variable(m: &Editor, variable: &Instruction) -> Result<()> {
     match m.class_of(variable.id()) {
         Some(Input) => match m.decoration(variable.id(), None, Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
             Some(GlobalInvocationId | LocalInvocationId | LocalInvocationIndex | WorkgroupId | NumWorkgroups)
-            | Some(NumSubgroups | SubgroupId | SubgroupSize | SubgroupLocalInvocationId) => Ok(()),
+            | Some(NumSubgroups | SubgroupId | SubgroupSize | SubgroupLocalInvocationId)
+            | Some(SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask) => Ok(()),
             Some(other) => refuse(&format!("the built-in {other:?}")),
             None => refuse("an input that is not a built-in"),
         },
-        Some(Workgroup) if variable.operands.len() > 1 => refuse("workgroup memory with an initialiser"),
         Some(Workgroup) if m.decoration(m.pointee(variable.id()), None, Decoration::Block).is_some() => {
             refuse("workgroup memory with a layout (workgroupMemoryExplicitLayout)")
         }
@@ -137,6 +141,7 @@ pub fn check_code(m: &Editor) -> Result<()> {
         }
         match instruction.glsl() {
             Some(function) if !FUNCTIONS.contains(&function) => return refuse(&format!("GLSL.std.450 {function:?}")),
+            None if op == ImageTexelPointer && m.is_for_metal => {}
             None if !OPERATIONS.contains(&op) => return refuse(&format!("Op{op:?}")),
             _ => {}
         }

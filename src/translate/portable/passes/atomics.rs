@@ -23,11 +23,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
         if !is_atomic(op) {
             return Ok(Step::Keep);
         }
-        // clspv marks OpenCL's relaxed atomics as both at once. One alone was asked for.
-        let ordering = MemorySemantics::from_bits_retain(m.number(instruction.word(2)).unwrap_or(0) as u32);
-        if ordering.intersects(MemorySemantics::ACQUIRE | MemorySemantics::RELEASE) {
-            return refuse(&format!("Op{op:?} that acquires or releases"));
-        }
+        check_relaxed(m, instruction)?;
         let cell = m.shape(m.pointee(pointer));
         if cell.kind != Kind::Unsigned || components.contains(&pointer) {
             return refuse(&format!("Op{op:?} on a float or a vector's component in workgroup memory"));
@@ -59,6 +55,41 @@ pub fn run(m: &mut Editor) -> Result<()> {
         };
         Ok(if op == Op::AtomicStore { Step::Drop } else { Step::Value(m.convert(Op::Bitcast, old, shape)) })
     })
+}
+
+/// clspv marks OpenCL's relaxed atomics as both at once, so `ordering` decides on those. One alone was asked for.
+fn check_relaxed(m: &Editor, atomic: &Instruction) -> Result<()> {
+    let ordering = MemorySemantics::from_bits_retain(m.number(atomic.word(2)).unwrap_or(0) as u32);
+    let is_one_way = ordering.intersects(MemorySemantics::ACQUIRE | MemorySemantics::RELEASE);
+    if is_one_way { refuse(&format!("Op{:?} that acquires or releases", atomic.op())) } else { Ok(()) }
+}
+
+/// What MSL calls an atomic of 32 bits, and the values that it takes. A compare-exchange's are the new and the expected.
+pub fn in_metal(m: &mut Editor, atomic: &Instruction) -> Result<(&'static str, Vec<Word>)> {
+    check_relaxed(m, atomic)?;
+    let name = match atomic.op() {
+        _ if m.shape(m.pointee(atomic.word(0))).bits.max(m.shape(atomic.ty()).bits) == 64 => return refuse("a 64-bit atomic"),
+        Op::AtomicIIncrement => return Ok(("fetch_add", vec![m.word(1)])),
+        Op::AtomicIDecrement => return Ok(("fetch_sub", vec![m.word(1)])),
+        Op::AtomicCompareExchange => return Ok(("compare_exchange_weak", atomic.words_from(4))),
+        Op::AtomicLoad => "load",
+        Op::AtomicStore => "store",
+        Op::AtomicExchange => "exchange",
+        Op::AtomicIAdd | Op::AtomicFAddEXT => "fetch_add",
+        Op::AtomicISub => "fetch_sub",
+        Op::AtomicSMin | Op::AtomicUMin => "fetch_min",
+        Op::AtomicSMax | Op::AtomicUMax => "fetch_max",
+        Op::AtomicAnd => "fetch_and",
+        Op::AtomicOr => "fetch_or",
+        Op::AtomicXor => "fetch_xor",
+        op => return refuse(&format!("Op{op:?}")),
+    };
+    Ok((name, atomic.words_from(3)))
+}
+
+/// MSL that repeats a weak compare-exchange until it has a reason to fail. `exchange` uses a `ty` called `old`.
+pub fn until_exchanged(ty: &str, expected: &str, exchange: &str, old: &str) -> String {
+    format!("{ty} old = {ty}({expected});\n    while (!{exchange} && uint({old}) == uint({expected})) {{}}\n    return {old};")
 }
 
 fn selects_component(m: &Editor, chain: &Instruction) -> bool {

@@ -27,6 +27,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
                 let differs = m.binary(Op::LogicalOr, less, greater);
                 if op == Op::FOrdNotEqual { differs } else { m.not(differs) }
             }
+            Op::QuantizeToF16 => quantize(m, a),
             Op::IsNan => classify(m, a, Op::UGreaterThan),
             Op::IsInf => classify(m, a, Op::IEqual),
             Op::OuterProduct => {
@@ -42,6 +43,7 @@ pub fn run(m: &mut Editor) -> Result<()> {
 fn function(m: &mut Editor, instruction: &Instruction) -> Result<Step> {
     let [x, y, z] = [2, 3, 4].map(|index| instruction.word(index));
     Ok(Step::Value(match instruction.glsl() {
+        Some(Glsl::PackDouble2x32 | Glsl::UnpackDouble2x32) => m.convert(Op::Bitcast, x, m.shape(instruction.ty())),
         Some(Glsl::NMin) => ignoring_nan(m, Glsl::FMin, x, y),
         Some(Glsl::NMax) => ignoring_nan(m, Glsl::FMax, x, y),
         Some(Glsl::NClamp) => {
@@ -80,6 +82,27 @@ fn classify(m: &mut Editor, value: Word, comparison: Op) -> Word {
     let bits = m.convert(Op::Bitcast, single, shape.words());
     let magnitude = m.with(Op::BitwiseAnd, bits, 0x7FFF_FFFF);
     m.compare_with(comparison, magnitude, INFINITY)
+}
+
+/// In WGSL a value that is too large has no defined result, where here it becomes an infinity.
+fn quantize(m: &mut Editor, value: Word) -> Word {
+    let shape = m.shape_of(value);
+    let bits = m.convert(Op::Bitcast, value, shape.words());
+    let (sign, magnitude) = (m.with(Op::BitwiseAnd, bits, 1 << 31), m.with(Op::BitwiseAnd, bits, 0x7FFF_FFFF));
+    // To the nearest value with 13 bits fewer, and to the even one of two.
+    let lowest_kept = m.with(Op::ShiftRightLogical, magnitude, 13);
+    let (is_odd, raised) = (m.with(Op::BitwiseAnd, lowest_kept, 1), m.with(Op::IAdd, magnitude, 0xFFF));
+    let raised = m.binary(Op::IAdd, raised, is_odd);
+    let mut result = m.with(Op::BitwiseAnd, raised, !0x1FFF);
+    let (zero, infinity) = (m.constant(shape.words(), 0), m.constant(shape.words(), INFINITY));
+    for (test, limit, instead) in
+        [(Op::ULessThan, 0x3880_0000, zero), (Op::UGreaterThanEqual, 0x477F_F000, infinity), (Op::UGreaterThan, INFINITY, magnitude)]
+    {
+        let holds = m.compare_with(test, magnitude, limit);
+        result = m.select(holds, instead, result);
+    }
+    let signed = m.binary(Op::BitwiseOr, result, sign);
+    m.convert(Op::Bitcast, signed, shape)
 }
 
 fn ignoring_nan(m: &mut Editor, function: Glsl, x: Word, y: Word) -> Word {

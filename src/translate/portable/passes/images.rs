@@ -3,11 +3,11 @@
 use super::allowed::refuse;
 use super::buffers::slot_of;
 use crate::base::Result;
-use crate::program::EntryPoint;
+use crate::program::{BindingKind, EntryPoint, ImageFormat, ScalarKind};
 use crate::translate::portable::editor::{Editor, Fields, Kind, Step};
 use naga::FastHashMap;
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Decoration, Dim, GlslStd450Op as Glsl, ImageOperands, Op, StorageClass, Word};
+use rspirv::spirv::{self, Decoration, Dim, GlslStd450Op as Glsl, ImageOperands, Op, StorageClass, Word};
 
 // The operands of `OpTypeImage`.
 const DIMENSION: usize = 1;
@@ -18,6 +18,7 @@ const SAMPLED: usize = 5;
 const FORMAT: usize = 6;
 
 pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
+    stand_in_for_types(m, entry)?;
     let variables = m.globals.iter().filter(|global| global.op() == Op::Variable).map(Fields::id);
     for variable in variables.filter(|&id| m.class_of(id) == Some(StorageClass::UniformConstant)).collect::<Vec<_>>() {
         declare(m, variable, entry)?;
@@ -26,7 +27,7 @@ pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
     m.rewrite(|m, instruction| {
         let (op, mut image) = (instruction.op(), m.type_of(instruction.word(0)));
         match op {
-            Op::ImageQuerySize | Op::ImageQuerySizeLod if m.operand_of(image, ARRAYED) == 1 => {
+            Op::ImageQuerySize | Op::ImageQuerySizeLod if is_arrayed(m, image) => {
                 return refuse("the size of an image array");
             }
             Op::SampledImage => {
@@ -57,6 +58,44 @@ pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
     })
 }
 
+pub fn is_arrayed(m: &Editor, image: Word) -> bool {
+    m.operand_of(image, ARRAYED) == 1
+}
+
+/// The format that naga is told for a storage image that has none. It is one that the kernel does not name.
+pub fn stand_in_format(entry: &EntryPoint, texel: ScalarKind) -> Result<(spirv::ImageFormat, ImageFormat)> {
+    use spirv::ImageFormat::*;
+    let candidates = match texel {
+        ScalarKind::Signed => [Rgba32i, Rgba16i, Rgba8i, R32i],
+        ScalarKind::Unsigned => [Rgba32ui, Rgba16ui, Rgba8ui, R32ui],
+        _ => [Rgba32f, Rgba16f, Rgba8, R32f],
+    };
+    let is_named = |format| entry.bindings.iter().any(|it| matches!(it.kind, BindingKind::StorageImage(it) if it.format == Some(format)));
+    let both = candidates.into_iter().filter_map(|it| Some((it, ImageFormat::from_name(&format!("{it:?}")).ok()?)));
+    both.into_iter().find(|it| !is_named(it.1)).map_or_else(|| refuse("an image without a format, beside so many others,"), Ok)
+}
+
+/// In MSL a texel buffer is read and written as an image of one dimension is, and only its type's name differs.
+fn stand_in_for_types(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
+    let has_dimension = |dim: Dim| m.globals.iter().any(|it| it.op() == Op::TypeImage && it.word(DIMENSION) == dim as u32);
+    let has_rows = has_dimension(Dim::Dim1D);
+    for at in (0..m.globals.len()).filter(|&at| m.globals[at].op() == Op::TypeImage).collect::<Vec<_>>() {
+        let image = &m.globals[at];
+        if image.word(SAMPLED) == 2 && image.word(FORMAT) == 0 {
+            let texel = match m.shape(image.word(0)).kind {
+                Kind::Signed => ScalarKind::Signed,
+                Kind::Unsigned => ScalarKind::Unsigned,
+                _ => ScalarKind::Float,
+            };
+            m.globals[at].operands[FORMAT] = stand_in_format(entry, texel)?.0.into();
+        }
+        if m.is_for_metal && !has_rows && m.globals[at].word(DIMENSION) == Dim::DimBuffer as u32 {
+            m.globals[at].operands[DIMENSION] = Dim::Dim1D.into();
+        }
+    }
+    Ok(())
+}
+
 fn declare(m: &mut Editor, variable: Word, entry: &EntryPoint) -> Result<()> {
     let ty = m.pointee(variable);
     let operand = |index| m.operand_of(ty, index);
@@ -65,11 +104,6 @@ fn declare(m: &mut Editor, variable: Word, entry: &EntryPoint) -> Result<()> {
         Op::TypeSampledImage => return refuse("an image and its sampler in one binding, which wgpu lacks,"),
         Op::TypeImage if operand(DIMENSION) == Dim::DimBuffer as u32 => {
             return refuse("a texel buffer, which wgpu lacks,");
-        }
-        Op::TypeImage if operand(SAMPLED) == 2 && operand(FORMAT) == 0 => {
-            return refuse(
-                "a storage image without a format (shaderStorageImageWriteWithoutFormat), which wgpu lacks,",
-            );
         }
         Op::TypeImage
             if operand(DIMENSION) <= Dim::Dim3D as u32 && operand(DEPTH) != 1 && operand(MULTISAMPLED) == 0 => {}
@@ -92,7 +126,7 @@ fn coordinates(m: &mut Editor, image: Word, given: Word) -> Word {
     let lanes = m.split(given);
     // naga needs the type of the axes alone to be declared, even where a layer follows them.
     let position = m.join(&lanes[..axes]);
-    if m.operand_of(image, ARRAYED) == 0 {
+    if !is_arrayed(m, image) {
         return position;
     }
     // Vulkan rounds a layer, and naga truncates it.

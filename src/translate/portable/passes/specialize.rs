@@ -19,12 +19,20 @@ pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
                 m.constant(m.shape(ty), chosen.copied().unwrap_or(default))
             }
             Op::SpecConstantComposite => m.intern(Op::ConstantComposite, Some(ty), global.operands.clone()),
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT if m.part_count(ty) < 0xFFF0 => {
+                m.copied_parts += u64::from(m.part_count(ty));
+                m.intern(Op::ConstantComposite, Some(ty), vec![global.operands[0].clone(); m.part_count(ty) as usize])
+            }
             Op::Undef => m.null(ty),
             Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull | Op::ConstantComposite => 0,
             _ if op == Op::Variable || ty == 0 => 0,
             _ => fold(m, &global)
                 .ok_or_else(|| error!(Unimplemented, "the constant operation Op{op:?} cannot be translated"))?,
         };
+        if op == Op::TypeArray && m.number(global.word(1)).is_some_and(|length| length == 0 || length > i32::MAX as u64) {
+            fail!(InvalidArgument, "an array's length comes to {} with these specialisation constants; set them, as \
+                `--set NAME=VALUE` does", m.number(global.word(1)).unwrap_or(0));
+        }
         super::allowed::check_parts("operations on constants would copy", m.copied_parts)?;
         match value {
             0 => m.declare(global),
@@ -108,6 +116,10 @@ fn arithmetic(op: Op, a: u64, b: u64, shape: Shape) -> Option<u64> {
     let (shift, a, b) = (b.min(64), widen(a), widen(b));
     Some(match op {
         UConvert | SConvert => a,
+        QuantizeToF16 => {
+            let rounded = half::f16::from_f32(f32::from_bits(a as u32));
+            if rounded.is_normal() || !rounded.is_finite() { rounded.to_f32().to_bits().into() } else { a & (1 << 31) }
+        }
         SNegate => -a,
         Not => !a,
         IAdd => a + b,

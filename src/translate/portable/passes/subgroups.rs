@@ -1,6 +1,5 @@
 //! Subgroup operations that naga lacks, or has for fewer types.
 
-use super::allowed::refuse;
 use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step};
 use rspirv::dr::{Instruction, Operand};
@@ -32,16 +31,6 @@ pub fn run(m: &mut Editor) -> Result<()> {
             | GroupNonUniformShuffleXor
             | GroupNonUniformShuffleUp
             | GroupNonUniformShuffleDown => gather(m, instruction),
-            _ if (GroupNonUniformIAdd as u32..=GroupNonUniformBitwiseXor as u32).contains(&(op as u32)) => {
-                // WGSL and Metal scan only sums and products.
-                let scans =
-                    matches!(op, GroupNonUniformIAdd | GroupNonUniformFAdd | GroupNonUniformIMul | GroupNonUniformFMul);
-                match GroupOperation::from_u32(value) {
-                    Some(GroupOperation::Reduce) | None => Step::Keep,
-                    Some(GroupOperation::InclusiveScan | GroupOperation::ExclusiveScan) if scans => Step::Keep,
-                    Some(other) => return refuse(&format!("Op{op:?} with {other:?}")),
-                }
-            }
             _ => Step::Keep,
         })
     })

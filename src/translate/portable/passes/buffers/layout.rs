@@ -32,7 +32,7 @@ impl Place {
     }
 
     /// The bytes from one part of an array, matrix or vector to the next.
-    fn stride(&self, m: &Editor) -> u32 {
+    pub fn stride(&self, m: &Editor) -> u32 {
         let part = m.shape(m.part_type(self.ty, 0));
         match (m.op_of(self.ty), self.row_major) {
             (Op::TypeMatrix, false) | (Op::TypeVector, true) => self.matrix_stride,
@@ -64,6 +64,11 @@ impl Place {
         let term = if factor == 1 { index } else { m.with(Op::IMul, index, factor.into()) };
         *sum = Some(add(m, *sum, term));
         self.part(m, 0)
+    }
+
+    /// The bytes that are known now, and the place without them.
+    pub fn take_offset(self) -> (u32, Self) {
+        (self.fixed, Self { fixed: 0, ..self })
     }
 
     /// The same place, this many bytes on.

@@ -7,11 +7,13 @@
 mod layout;
 mod words;
 
+pub use layout::Place;
+pub use words::part_count;
+
 use super::allowed::refuse;
 use crate::base::Result;
 use crate::program::{EntryPoint, Slot, limits};
 use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step, ids};
-use layout::Place;
 use naga::{FastHashMap, FastHashSet};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, MemoryAccess, Op, StorageClass, Word};
@@ -81,12 +83,12 @@ pub fn run(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
     })
 }
 
-fn is_coherent(operand: &Operand) -> bool {
+pub fn is_coherent(operand: &Operand) -> bool {
     let plain = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
     matches!(operand, Operand::MemoryAccess(access) if !plain.contains(*access))
 }
 
-fn is_declared_coherent(m: &Editor, variable: Word) -> bool {
+pub fn is_declared_coherent(m: &Editor, variable: Word) -> bool {
     let block = m.pointee(variable);
     let mut targets = (0..m.part_count(block)).map(|member| (block, Some(member))).chain([(variable, None)]);
     targets.any(|(id, member)| {

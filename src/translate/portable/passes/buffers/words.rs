@@ -8,7 +8,7 @@ use rspirv::spirv::{Op, Word};
 /// A composite is copied part by part, and one instruction puts the parts together.
 const MAX_PARTS: u32 = 1 << 14;
 
-fn part_count(m: &Editor, place: Place) -> Result<u32> {
+pub fn part_count(m: &Editor, place: Place) -> Result<u32> {
     m.check_size()?;
     match m.part_count(place.ty) {
         count @ ..=MAX_PARTS => Ok(count),
