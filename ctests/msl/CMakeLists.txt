@@ -9,7 +9,8 @@ endif()
 foreach(name IN ITEMS corpus effects)
   halyard_add_test(NAME msl.runs_${name}
     COMMAND "${Python3_EXECUTABLE}" -B -m unittest discover -s msl -p test_${name}.py
-    ENVIRONMENT "HALYARD_CLANG=${HALYARD_CLANG}" "HALYARD_LIBRARY=$<TARGET_FILE:halyard::halyard>")
+    ENVIRONMENT "HALYARD_CLANG=${HALYARD_CLANG}" "HALYARD_LIBRARY=$<TARGET_FILE:halyard::halyard>"
+                "HALYARD_COMMAND=${HALYARD_COMMAND}")
 endforeach()
 
 halyard_add_test(NAME msl.metal_header

@@ -17,6 +17,7 @@ STANDIN = Path(__file__).resolve().parent / "standin"
 FLAGS = [
     *("-std=c++20", "-O0", "-shared", "-fPIC", "-fdeclspec", "-fsigned-char", "-fno-exceptions", "-nostdlib++"),
     *("-Xclang", "-cl-single-precision-constant", "-Wno-unknown-attributes", "-Wno-user-defined-literals"),
+    "-Wno-array-bounds",
 ]
 # Bytes after each buffer that nothing may change, and that a stray read finds.
 GUARD = b"\xa5" * 256
@@ -29,6 +30,7 @@ BUILT_INS = {
     "thread_index_in_simdgroup": "call->index % standin::kSimdWidth",
     "simdgroup_index_in_threadgroup": "call->index / standin::kSimdWidth",
     "threads_per_simdgroup": "standin::kSimdWidth",
+    "simdgroups_per_threadgroup": "(call->size[0] * call->size[1] * call->size[2] - 1) / standin::kSimdWidth + 1",
     "vertex_id": "call->vertex_id",
     "instance_id": "call->instance_id",
 }
@@ -37,6 +39,11 @@ Output = c.CFUNCTYPE(None, c.c_char_p, c.c_void_p, c.c_uint)
 
 class Image(c.Structure):
     _fields_ = [("width", c.c_uint), ("height", c.c_uint), ("texels", c.c_char_p)]
+    _fields_ += [("channels", c.c_uint), ("layers", c.c_uint)]
+
+
+class Sampler(c.Structure):
+    _fields_ = [("is_normalized", c.c_bool), ("is_linear", c.c_bool)]
 
 
 class Call(c.Structure):
@@ -45,6 +52,7 @@ class Call(c.Structure):
         ("shared", c.c_void_p * 31),
         ("shared_bytes", c.c_uint * 31),
         ("images", Image * 8),
+        ("samplers", Sampler * 8),
         *((name, c.c_uint * 3) for name in ("groups", "size", "group", "local")),
         *((name, c.c_uint) for name in ("index", "vertex_id", "instance_id")),
         ("output", Output),
@@ -67,6 +75,8 @@ def argument(declaration):
     name, index = re.search(r"\[\[(\w+)(?:\((\d+)\))?\]\]", declaration).groups()
     if name == "texture":
         return f"{{call->images[{index}]}}"
+    if name == "sampler":
+        return f"call->samplers[{index}]"
     if name == "threadgroup":
         return f"standin::Reference{{call->shared[{index}]}}"
     if name == "buffer":
@@ -86,6 +96,7 @@ def with_caller(msl, symbol):
         )
     # The stand-in defines `threadgroup` away, which would leave this attribute without a name.
     source = re.sub(r"\[\[threadgroup\(\d+\)\]\]", "", source)
+    source = re.sub(r"\.([xyzw]{2,4})\b", lambda it: f".swizzle<{','.join(str('xyzw'.index(c)) for c in it[1])}>()", source)
     return f'{source}\nextern "C" void {symbol}(const standin::Call* call) {{ {body} }}\n'
 
 
@@ -123,7 +134,7 @@ class Function:
         self.waits = re.search(rb"_barrier\(|metal::simd_", msl.source) is not None
 
     def run(self, bindings, groups=(1, 1, 1), constants=b"", planes=(), **ids):
-        """`bindings` has a Memory for each (group, binding) or vertex slot. Returns outputs by attribute."""
+        """`bindings` has a Memory, Image or Sampler for each (group, binding) or vertex slot. Returns the outputs."""
         msl, outputs = self.msl, {}
         call = Call(groups=tuple(groups), size=tuple(max(1, it) for it in msl.workgroup_size), **ids)
         call.output = Output(lambda name, data, size: outputs.update({name.decode(): c.string_at(data, size)}))
@@ -134,6 +145,12 @@ class Function:
                 continue
             key = it.binding if it.kind == Kind.VERTEX else (it.group, it.binding)
             memory = immediates if it.kind == Kind.IMMEDIATES else bindings[key]
+            if isinstance(memory, Image):
+                call.images[it.texture] = memory
+                continue
+            if isinstance(memory, Sampler):
+                call.samplers[it.sampler] = memory
+                continue
             call.buffers[it.buffer], lengths[it.buffer] = memory.address, memory.size
             if it.kind == Kind.EXTERNAL:
                 call.images[it.texture : it.texture + 3] = planes

@@ -82,9 +82,15 @@ def from_wgsl(wgsl, entry=None, layout=(), overrides=(), vertex_buffers=(), **se
     return create("halyard_msl_from_wgsl", c.POINTER(Msl), Span(code, len(code)), entry, request, None).contents
 
 
-def from_file(path, entry):
-    program = create("halyard_program_load_file", c.c_void_p, str(path), None, None, None)
+def from_program(program, entry=0, values=()):
+    """`values` has a name or an id, and a value, for each constant to be set."""
     ordinal = c.c_size_t(entry if isinstance(entry, int) else 0)
     if isinstance(entry, str):
         call("halyard_program_find_entry_point", program, entry, c.byref(ordinal))
-    return create("halyard_msl_from_program", c.POINTER(Msl), program, ordinal, None).contents
+    texts = [str(part).encode() for pair in dict(values).items() for part in pair]
+    pairs, count = (Span * len(texts))(*(Span(it, len(it)) for it in texts)), c.c_size_t(len(texts) // 2)
+    return create("halyard_msl_from_program_with_values", c.POINTER(Msl), program, ordinal, count, pairs, None).contents
+
+
+def from_file(path, entry=0, values=()):
+    return from_program(create("halyard_program_load_file", c.c_void_p, str(path), None, None, None), entry, values)

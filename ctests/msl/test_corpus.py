@@ -1,73 +1,35 @@
 """The MSL of the corpus's kernels and of the built-ins, run against their expected values."""
 
-import ast
-import json
 import struct
 import unittest
 from pathlib import Path
 
 import library
+from cases import Case, run_all
 from cpu import Memory, compile_all
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "ctests" / "corpus"
-ELEMENTS = {"f2": "e", "f4": "f", "i1": "b", "u1": "B", "i4": "i", "u4": "I", "i8": "q"}
 REFUSALS = {
+    "clspv/variable_pointers": "variable pointers",
     "iree/bda_dynamic-314": "[Aa]ddress",
     "iree-nvidia/matmul_coop-314": "[Cc]ooperative",
     "tvm/webgpu_int8_dot": "i8",
 }
 
 
-def read_npy(path):
-    """The struct module's code for its elements, and its bytes."""
-    data = path.read_bytes()
-    start = 10 + int.from_bytes(data[8:10], "little")
-    return ELEMENTS[ast.literal_eval(data[10:start].decode())["descr"][1:]], data[start:]
-
-
-def read_case(name):
-    return json.loads((CORPUS / name / "case.json").read_text(encoding="utf-8"))
-
-
-def translate(name):
-    case = read_case(name)
-    return library.from_file(CORPUS / name / case["executable"], case["entry"])
-
-
 class Corpus(unittest.TestCase):
-    def check(self, name, function):
-        case, folder = read_case(name), CORPUS / name
-        bindings = {}
-        for it in case["bindings"]:
-            data = read_npy(folder / it.get("input", it.get("expect")))[1]
-            bindings[it["set"], it["binding"]] = Memory(data if "input" in it else bytes(len(data)))
-        constants = struct.pack(f"{len(case['constants'])}I", *case["constants"])
-        function.run(bindings, case["workgroups"], constants)
-        outputs = [it for it in case["bindings"] if "expect" in it]
-        self.assertTrue(outputs)
-        for it in outputs:
-            code, expected = read_npy(folder / it["expect"])
-            found = struct.iter_unpack(code, bindings[it["set"], it["binding"]].data)
-            for index, ((value,), (wanted,)) in enumerate(zip(found, struct.iter_unpack(code, expected), strict=True)):
-                if not (value == wanted or abs(value - wanted) <= case["atol"] + case["rtol"] * abs(wanted)):
-                    self.fail(f"element {index} of {it['expect']} is {value}, not {wanted}")
-
-    def test_kernels_from_iree_and_tvm_give_their_expected_values(self):
-        names = [path.parent.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*/case.json"))]
-        names = [name for name in names if "bindings" in read_case(name) and name not in REFUSALS]
-        functions = compile_all(*map(translate, names))
-        self.assertGreaterEqual(len(functions), 20)
-        self.assertTrue(any(it.waits and it.msl.allocation_count for it in functions))
-        for name, function in zip(names, functions, strict=True):
-            with self.subTest(name):
-                self.check(name, function)
-        print(f"ran {len(functions)} kernels, {sum(it.waits for it in functions)} of them with barriers or shuffles")
+    def test_kernels_from_every_compiler_give_their_expected_values(self):
+        paths = sorted(CORPUS.glob("*/*/case.json"))
+        names = [path.parent.relative_to(CORPUS).as_posix() for path in paths if path.parts[-3] != "models"]
+        cases = [Case(CORPUS / name / "case.json") for name in names if name not in REFUSALS]
+        self.assertGreaterEqual(len(cases), 50)
+        self.assertEqual(run_all(cases), [])
 
     def test_what_metal_cannot_run_is_refused_by_name(self):
         for name, cause in REFUSALS.items():
             with self.subTest(name), self.assertRaisesRegex(library.Refused, cause):
-                translate(name)
+                Case(CORPUS / name / "case.json")
 
 
 class BuiltIns(unittest.TestCase):

@@ -102,7 +102,7 @@ class Kernels(unittest.TestCase):
         gamut = floats(*(row == column for column in range(3) for row in range(4)))
         linear, unmoved = floats(1, 0, 1, 1), floats(1, 0, 0, 1, 0, 0)
         parameters = doubling + gamut + linear * 2 + unmoved * 2 + struct.pack("4I", 0, 0, 3, 0)
-        planes = [Image(2, 1, floats(9, 0, 0, 0, value, 0, 0, 0)) for value in (0.5, 0.25, 0.125)]
+        planes = [Image(2, 1, floats(9, 0, 0, 0, value, 0, 0, 0), 4, 1) for value in (0.5, 0.25, 0.125)]
         out = Memory(bytes(16))
         function.run({(0, 1): Memory(parameters), (0, 2): out}, planes=planes)
         self.assertEqual(out.data, floats(1, 0.5, 0.25, 1))

@@ -16,10 +16,23 @@ foreach(family integers conversions memory control others)
   set_tests_properties(translate.differential.${family} PROPERTIES FIXTURES_SETUP translate_cases)
 endforeach()
 
+# These compile MSL as ../msl does, with its modules.
+find_program(HALYARD_CLANG clang++)
+if(HALYARD_CLANG)
+  set(environment PYTHONPATH=msl "HALYARD_CLANG=${HALYARD_CLANG}" "HALYARD_COMMAND=${HALYARD_COMMAND}"
+    "HALYARD_LIBRARY=$<TARGET_FILE:halyard::halyard>")
+  foreach(route IN ITEMS vulkan portable wgsl spirv msl)
+    halyard_add_test(NAME translate.cases.${route} ENVIRONMENT ${environment}
+      COMMAND "${Python3_EXECUTABLE}" -B -m unittest discover -s translate -p test_routes.py -k test_${route})
+  endforeach()
+  halyard_add_test(NAME translate.generated_wgsl ENVIRONMENT ${environment}
+    COMMAND "${Python3_EXECUTABLE}" -B generator/compare.py --count 50)
+endif()
+
 if("$ENV{HALYARD_DAWN_PYTHON}" STREQUAL "")
   halyard_add_missing_tool_test(wgpudawn translate)
 else()
   halyard_add_test(NAME translate.dawn
-    COMMAND "$ENV{HALYARD_DAWN_PYTHON}" -B translate/dawn.py "${HALYARD_COMMAND}" corpus "${cases}")
+    COMMAND "$ENV{HALYARD_DAWN_PYTHON}" -B translate/dawn.py "${HALYARD_COMMAND}" corpus translate/cases "${cases}")
   set_tests_properties(translate.dawn PROPERTIES FIXTURES_REQUIRED translate_cases)
 endif()

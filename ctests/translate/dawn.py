@@ -12,7 +12,9 @@ from pathlib import Path
 import wgpudawn  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 # What docs/translation.md says has no WGSL, by the words of its refusal.
-REFUSALS = ("64-bit integers", "device addresses", "cooperative matrices", "variable pointers", "which wgpu lacks")
+REFUSALS: tuple[str, ...] = ("64-bit integers", "device addresses", "cooperative matrices", "variable pointers", "which wgpu lacks")
+REFUSALS += ("too new", "`Aliased`", "between workgroups", "subgroup barrier")
+REFUSALS += ("OpImageTexelPointer", "OpMemoryBarrier", "OpReadClockKHR")
 
 
 def main(halyard: str, *folders: str) -> int:
@@ -24,7 +26,8 @@ def main(halyard: str, *folders: str) -> int:
         case = json.loads(file.read_text())
         if "expect_error" in case or "model" in case:
             continue
-        command = [halyard, "translate", file.parent / case["executable"], "--to=wgsl", f"--entry={case['entry']}"]
+        command = [halyard, "translate", file.parent / case["executable"], "--to=wgsl", f"--entry={case.get('entry', 0)}"]
+        command += [f"--set={name}={value}" for name, value in case.get("specializations", {}).items()]
         translation = subprocess.run(command, capture_output=True, text=True, check=False)
         if translation.returncode != 0:
             is_known = any(words in translation.stderr for words in REFUSALS)

@@ -50,8 +50,10 @@ def refusals() -> Iterator[Case]:
     yield refused("release", "OpAtomicStore that acquires or releases")
 
     k = Kernel()
-    k.op("QuantizeToF16", "f32", k.op("ConvertUToF", "f32", k.index))
-    yield refused("unlisted", "OpQuantizeToF16")
+    k.capabilities.add("ShaderClockKHR")
+    k.extensions.add("SPV_KHR_shader_clock")
+    k.op("ReadClockKHR", "u32x2", k.constant(3))
+    yield refused("unlisted", "OpReadClockKHR")
 
     k = Kernel()
     condition, ends = k.op("IEqual", "b1", k.index, k.constant(0)), [k.fresh() for _ in range(256)]

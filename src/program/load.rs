@@ -3,7 +3,8 @@
 use super::format::{Reader, choose_reader};
 use super::limits::{self, Budget};
 use super::{
-    Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Outline, Place, Program, SpecValues, Subgroups,
+    Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Outline, Place, Program, SpecValues,
+    Subgroups,
 };
 use super::{iree, spirv, tvm, vmfb, wgsl};
 use crate::Options;

@@ -12,5 +12,5 @@ mod values;
 mod vulkan;
 
 pub use values::NamedValues;
-pub(crate) use vulkan::{redundant, writer};
 pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};
+pub(crate) use vulkan::{redundant, writer};

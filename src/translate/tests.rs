@@ -128,13 +128,60 @@ fn checks_are_optional_and_defined_results_are_not() {
     )
     .unwrap();
     let (plain, checked) = (translate(&program, 0, |_| ()), translate(&program, 0, |target| target.checked = true));
-    assert_eq!((count(&plain, Op::ArrayLength), count(&plain, Op::ExtInst), count(&plain, Op::All)), (0, 0, 0));
-    assert!(count(&checked, Op::ArrayLength) > 0 && count(&checked, Op::All) > 0);
+    assert_eq!((count(&plain, Op::ArrayLength), count(&plain, Op::ExtInst)), (0, 0));
+    assert_eq!((count(&checked, Op::ArrayLength), count(&checked, Op::ExtInst)), (3, 4));
     assert_eq!((count(&plain, Op::Select), count(&plain, Op::ControlBarrier)), (1, 1));
 
     let native = translate(&program, 0, |target| target.zero_initializes_workgroups = true);
     assert_eq!(count(&native, Op::ControlBarrier), 0);
     assert!(reflect(&native).features.contains("shaderZeroInitializeWorkgroupMemory"));
+}
+
+/// How many loops get a bound, and how many indices a clamp, under `checked`.
+fn checks(body: &str) -> (usize, usize) {
+    let source = format!(
+        "var<private> n: u32; var<private> a: array<u32, 16>; fn change(p: ptr<function, u32>) {{ *p = n; }}
+        @compute @workgroup_size(4, 2) fn main(@builtin(local_invocation_id) id: vec3u) {{ {body} }}"
+    );
+    let program = load(source).unwrap();
+    let [plain, checked] = [false, true].map(|on| translate(&program, 0, |target| target.checked = on));
+    let added = |op| count(&checked, op) - count(&plain, op);
+    (added(Op::ULessThan) / 2, added(Op::ExtInst))
+}
+
+#[test]
+fn a_loop_that_must_end_and_an_index_that_must_fit_are_not_checked() {
+    for body in [
+        "for (var k = 0u; k < 4; k++) { for (var j = 0; j <= 3; j++) { a[k * 4 + u32(j)] = n; } }",
+        "for (var k = id.x; k < 16; k += 4) { a[k] = a[n % 16] + a[n & 15] + a[min(n, 15)] + a[n >> 28]; }",
+        "for (var k = 8u; k > 0; k >>= 1) { a[k + id.y * 7] = 1; }",
+        "let last = 15; for (var k = last; k >= 0; k--) { a[k] = 1; }",
+        "var k = 0u; while k < n { k++; }",
+    ] {
+        assert_eq!(checks(body), (0, 0), "{body}");
+    }
+}
+
+#[test]
+fn a_loop_that_may_not_end_and_an_index_that_may_not_fit_are_checked() {
+    for (body, wanted) in [
+        ("for (var k = 0u; k <= 16; k++) { a[k] = 1; }", (0, 1)),
+        ("for (var k = -1; k < 16; k++) { a[k] = 1; }", (0, 1)),
+        ("for (var k = 0u; k < 16; k++) { a[k - 1] = a[id.x * 6]; }", (0, 2)),
+        ("var k = 0u; while k < 16 { k++; a[k] = 1; }", (0, 1)),
+        ("var k = 0u; for (; k < 16; k++) {} a[k] = 1;", (0, 1)),
+        ("for (var k = 0u; k <= n; k++) {}", (1, 0)),
+        ("for (var k = 0u; k < n; k += 2) {}", (1, 0)),
+        ("for (var k = 0u; k < 16; k += n) {}", (1, 0)),
+        ("for (var k = 4u; k >= 0; k--) {}", (1, 0)),
+        ("for (var k = 0u; k < 16; k++) { k = n; a[k] = 1; }", (1, 1)),
+        ("for (var k = 0u; k < 16; k++) { change(&k); a[k] = 1; }", (1, 1)),
+        ("var k = 0u; while k < 16 { if n > 0 { continue; } k++; }", (1, 0)),
+        ("var k = 0u; while k < 16 { if n > 0 { k++; } }", (1, 0)),
+        ("var k = 0u; let first = k; while k < 16 { k = first + 1; }", (1, 0)),
+    ] {
+        assert_eq!(checks(body), wanted, "{body}");
+    }
 }
 
 #[test]

@@ -32,7 +32,8 @@ impl NamedValues {
 
     /// Refuses a name that none of the kernels has.
     pub(crate) fn check_known<'a>(&self, entries: impl Iterator<Item = &'a EntryPoint> + Clone) -> Result<()> {
-        let Some((name, _)) = self.0.iter().find(|(name, _)| entries.clone().all(|entry| find(entry, name).is_none())) else {
+        let Some((name, _)) = self.0.iter().find(|(name, _)| entries.clone().all(|entry| find(entry, name).is_none()))
+        else {
             return Ok(());
         };
         let all = entries.flat_map(|entry| &entry.specializations);

@@ -76,10 +76,12 @@ unsigned lane() { return current % kSimdWidth; }
 
 void wait_for_threadgroup() { wait(group_gate, count); }
 
-void wait_for_simdgroup() {
+unsigned lane_count() {
   const unsigned rest = count - (current - lane());
-  wait(simd_gates[current / kSimdWidth], rest < kSimdWidth ? rest : kSimdWidth);
+  return rest < kSimdWidth ? rest : kSimdWidth;
 }
+
+void wait_for_simdgroup() { wait(simd_gates[current / kSimdWidth], lane_count()); }
 
 unsigned long exchange(unsigned long value, unsigned from) {
   threads[current].offered = value;

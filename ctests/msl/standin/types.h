@@ -65,14 +65,10 @@ template <class T, int N> struct vec : lanes<T, N> {
     return at;
   }
 
-  // Only the swizzles that the tests' shaders have.
-#define STANDIN_SWIZZLE(name, count, ...)                 \
-  vec<T, count> get_##name() const { return {__VA_ARGS__}; } \
-  __declspec(property(get = get_##name)) vec<T, count> name;
-  STANDIN_SWIZZLE(xy, 2, this->x, this->y)
-  STANDIN_SWIZZLE(zw, 2, this->z, this->w)
-  STANDIN_SWIZZLE(rgb, 3, this->x, this->y, this->z)
-  STANDIN_SWIZZLE(yzw, 3, this->y, this->z, this->w)
+  // cpu.py writes each of naga's swizzles as a call of this. Its helpers for external textures have one more.
+  template <int... Picked> vec<T, sizeof...(Picked)> swizzle() const { return {(*this)[Picked]...}; }
+  vec<T, 3> get_rgb() const { return swizzle<0, 1, 2>(); }
+  __declspec(property(get = get_rgb)) vec<T, 3> rgb;
 
   using mask = vec<bool, N>;
 #define STANDIN_BINARY(type, op) friend type operator op(vec a, vec b) { STANDIN_EACH(type, a[i] op b[i]) }
@@ -88,14 +84,42 @@ template <class T, int N> struct vec : lanes<T, N> {
 };
 
 template <class T, int Columns, int Rows> struct matrix {
-  vec<T, Rows> columns[Columns];
+  using Column = vec<T, Rows>;
+  Column columns[Columns];
 
-  friend vec<T, Rows> operator*(matrix m, vec<T, Columns> v) {
-    vec<T, Rows> sum = 0;
-    for (int i = 0; i < Columns; ++i) sum = sum + m.columns[i] * v[i];
+  matrix() = default;
+  template <class... Rest> matrix(Column first, Column second, Rest... rest) : columns{first, second, rest...} {}
+  template <class S> explicit matrix(matrix<S, Columns, Rows> other) {
+    for (int i = 0; i < Columns; ++i) columns[i] = Column(other[i]);
+  }
+
+  Column& operator[](int i) { return columns[i]; }
+  const Column& operator[](int i) const { return columns[i]; }
+
+  static constexpr int N = Columns;
+  friend matrix operator+(matrix a, matrix b) { STANDIN_EACH(matrix, a[i] + b[i]) }
+  friend matrix operator-(matrix a, matrix b) { STANDIN_EACH(matrix, a[i] - b[i]) }
+  friend matrix operator*(matrix m, T factor) { STANDIN_EACH(matrix, m[i] * factor) }
+  friend matrix operator*(T factor, matrix m) { return m * factor; }
+  friend Column operator*(matrix m, vec<T, Columns> v) {
+    Column sum = 0;
+    for (int i = 0; i < Columns; ++i) sum = sum + m[i] * v[i];
     return sum;
   }
+  friend vec<T, Columns> operator*(Column v, matrix m) { return transpose(m) * v; }
 };
+
+template <class T, int Rows, int N> matrix<T, N, Rows> transpose(matrix<T, Rows, N> m) {
+  matrix<T, N, Rows> out;
+  for (int i = 0; i < N * Rows; ++i) out[i / Rows][i % Rows] = m[i % Rows][i / Rows];
+  return out;
+}
+
+template <class T, int Inner, int Rows, int N>
+matrix<T, N, Rows> operator*(matrix<T, Inner, Rows> a, matrix<T, N, Inner> b) {
+  using Product = matrix<T, N, Rows>;
+  STANDIN_EACH(Product, a * b[i])
+}
 
 template <class T> struct packed3 {
   T lanes[3];
@@ -103,19 +127,22 @@ template <class T> struct packed3 {
   packed3() = default;
   packed3(vec<T, 3> v) : lanes{v.x, v.y, v.z} {}
   operator vec<T, 3>() const { return {lanes[0], lanes[1], lanes[2]}; }
+  T& operator[](int i) { return lanes[i]; }
   T operator[](int i) const { return lanes[i]; }
 };
 
 // Metal has these names both in its namespace and outside it.
 namespace names {
 #define STANDIN_NAMES(T) \
-  using T##2 = vec<T, 2>; using T##3 = vec<T, 3>; using T##4 = vec<T, 4>; using packed_##T##3 = packed3<T>;
+  using T##2 = vec<T, 2>; using T##3 = vec<T, 3>; using T##4 = vec<T, 4>; using packed_##T##3 = packed3<T>; \
+  using packed_##T##4 = vec<T, 4>;
 STANDIN_NAMES(bool) STANDIN_NAMES(char) STANDIN_NAMES(uchar) STANDIN_NAMES(short) STANDIN_NAMES(ushort)
 STANDIN_NAMES(int) STANDIN_NAMES(uint) STANDIN_NAMES(long) STANDIN_NAMES(ulong) STANDIN_NAMES(half)
 STANDIN_NAMES(float)
-using float3x2 = matrix<float, 3, 2>;
-using float3x3 = matrix<float, 3, 3>;
-using float4x4 = matrix<float, 4, 4>;
+#define STANDIN_MATRICES(T, C) \
+  using T##C##x2 = matrix<T, C, 2>; using T##C##x3 = matrix<T, C, 3>; using T##C##x4 = matrix<T, C, 4>;
+STANDIN_MATRICES(float, 2) STANDIN_MATRICES(float, 3) STANDIN_MATRICES(float, 4)
+STANDIN_MATRICES(half, 2) STANDIN_MATRICES(half, 3) STANDIN_MATRICES(half, 4)
 }  // namespace names
 using namespace names;
 

@@ -57,8 +57,12 @@ pub fn run(Arguments { file, to, entry, output, values, reading }: &Arguments, o
     let (program, entry) = reading.load(file, options)?.kernel(entry.as_ref())?;
     let values = &values.named()?;
     match (to, output.as_deref()) {
-        (Language::Msl, output) => files::write_text(output, &msl::from_program_with(&program, entry, values, options)?.source)?,
-        (Language::Wgsl, output) => files::write_text(output, &portable::to_wgsl_with(&program, entry, values, options)?)?,
+        (Language::Msl, output) => {
+            files::write_text(output, &msl::from_program_with(&program, entry, values, options)?.source)?
+        }
+        (Language::Wgsl, output) => {
+            files::write_text(output, &portable::to_wgsl_with(&program, entry, values, options)?)?
+        }
         (Language::Spirv, Some(output)) => {
             files::write(output, bytemuck::cast_slice(&portable::to_spirv_with(&program, entry, values, options)?))?
         }

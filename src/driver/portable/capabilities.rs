@@ -76,7 +76,9 @@ fn without_format(exposed: &DynExposedAdapter) -> impl Iterator<Item = &'static 
     });
     let offered = vulkan.map(|adapter| {
         // SAFETY: the physical device is this instance's.
-        let it = unsafe { adapter.shared_instance().raw_instance().get_physical_device_features(adapter.raw_physical_device()) };
+        let it = unsafe {
+            adapter.shared_instance().raw_instance().get_physical_device_features(adapter.raw_physical_device())
+        };
         [it.shader_storage_image_read_without_format != 0, it.shader_storage_image_write_without_format != 0]
     });
     let offered = offered.unwrap_or([exposed.info.backend == Backend::Metal; 2]);
@@ -101,7 +103,12 @@ pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
         software,
         // Other integrated GPUs read memory that the host caches more slowly than their own.
         unified_memory: software || (info.backend, info.device_type) == (Backend::Metal, DeviceType::IntegratedGpu),
-        features: offered.chain([TRANSLATED]).chain(without_format(exposed)).flat_map(str::split_whitespace).map(Into::into).collect(),
+        features: offered
+            .chain([TRANSLATED])
+            .chain(without_format(exposed))
+            .flat_map(str::split_whitespace)
+            .map(Into::into)
+            .collect(),
         // wgpu gives only the range, and the driver chooses for each pipeline.
         subgroup_size: info.subgroup_min_size.max(32).min(info.subgroup_max_size),
         subgroup_sizes: info.subgroup_min_size..=info.subgroup_max_size,

@@ -22,8 +22,8 @@ use super::serials::{Serials, device_lost};
 use crate::Options;
 use crate::base::{Error, Result};
 use crate::program::{ImageFormat, SamplerState};
-use owned::Owned;
 use ash::vk;
+use owned::Owned;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
@@ -83,8 +83,10 @@ impl Portable {
         let hints = wgpu_types::MemoryHints::MemoryUsage;
         let (features, limits) = (exposed.features, &exposed.capabilities.limits);
         // wgpu knows neither of these, which every device of Vulkan 1.2 has.
-        let mut layouts = vk::PhysicalDeviceUniformBufferStandardLayoutFeatures::default().uniform_buffer_standard_layout(true);
-        let mut types = vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures::default().shader_subgroup_extended_types(true);
+        let mut layouts =
+            vk::PhysicalDeviceUniformBufferStandardLayoutFeatures::default().uniform_buffer_standard_layout(true);
+        let mut types =
+            vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures::default().shader_subgroup_extended_types(true);
         let (layouts, types) = (&mut layouts, &mut types);
         // SAFETY: the features and limits are the adapter's own.
         let opened = unsafe {

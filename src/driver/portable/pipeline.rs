@@ -82,10 +82,16 @@ pub fn compile(portable: &Portable, request: &CompileRequest) -> Result<Compiled
             zeroing: if starts_as_zeros { Zeroing::Kernel } else { Zeroing::Nobody },
             wraps_shifts: is_wgsl,
             is_aliased: aliasing::find(request.program, request.entry)?.is_some(),
-            unknown_formats: entry.bindings.iter().filter_map(|binding| match binding.kind {
-                BindingKind::StorageImage(ImageType { format: None, texel, .. }) => Some(stand_in_format(entry, texel).ok()?.0),
-                _ => None,
-            }).collect(),
+            unknown_formats: entry
+                .bindings
+                .iter()
+                .filter_map(|binding| match binding.kind {
+                    BindingKind::StorageImage(ImageType { format: None, texel, .. }) => {
+                        Some(stand_in_format(entry, texel).ok()?.0)
+                    }
+                    _ => None,
+                })
+                .collect(),
         };
         words = writer::write(module, &settings)?;
         hal::ShaderInput::SpirV(&words)
@@ -110,7 +116,12 @@ fn check_kind(Binding { slot, kind, .. }: &Binding) -> Result<()> {
 }
 
 /// Refuses what would mean something else under one of the three interfaces.
-fn check_for_backend(request: &CompileRequest, module: &naga::Module, is_wgsl: bool, backend: wgt::Backend) -> Result<()> {
+fn check_for_backend(
+    request: &CompileRequest,
+    module: &naga::Module,
+    is_wgsl: bool,
+    backend: wgt::Backend,
+) -> Result<()> {
     let entry = &request.program.entry_points[request.entry];
     let reads_own_writes = entry.bindings.iter().any(|binding| binding.reads && binding.writes);
     let lacking = match backend {
@@ -139,7 +150,12 @@ fn check_subgroup_size(entry: &EntryPoint, needed: u32, chosen: Option<u32>) -> 
 }
 
 /// Gives each variable its own number in group 0, even those that shared a slot.
-fn flatten(shared: &Shared, module: &mut naga::Module, entry: &EntryPoint, bindings: &[&Binding]) -> Result<Vec<(BindingType, usize)>> {
+fn flatten(
+    shared: &Shared,
+    module: &mut naga::Module,
+    entry: &EntryPoint,
+    bindings: &[&Binding],
+) -> Result<Vec<(BindingType, usize)>> {
     let mut entries = Vec::new();
     for (_, variable) in module.global_variables.iter_mut() {
         let Some(place) = &mut variable.binding else { continue };

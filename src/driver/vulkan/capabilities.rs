@@ -40,7 +40,8 @@ impl Capabilities {
         let mut this = Box::new(Self { is_1_3: version >= vk::API_VERSION_1_3, ..Self::default() });
         let is_offered = |it: &&Extension| offered.supports_extension(it.name) || (it.is_in_1_3 && this.is_1_3);
         this.optional = extensions::ALL.iter().filter(is_offered).map(Enabled::new).collect();
-        this.extensions = this.optional.iter().map(|it| it.extension.name).filter(|it| offered.supports_extension(it)).collect();
+        this.extensions =
+            this.optional.iter().map(|it| it.extension.name).filter(|it| offered.supports_extension(it)).collect();
 
         // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
         unsafe {
@@ -50,9 +51,16 @@ impl Capabilities {
             this.memory = instance.get_physical_device_memory_properties(physical);
 
             let has = |name| this.optional.iter().any(|it| it.extension.name == name);
-            let [sizes, buffers, pushes, imports] =
-                [ext::subgroup_size_control::NAME, khr::maintenance4::NAME, khr::push_descriptor::NAME, ext::external_memory_host::NAME].map(has);
-            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut this.limits_1_1).push_next(&mut this.limits_1_2);
+            let [sizes, buffers, pushes, imports] = [
+                ext::subgroup_size_control::NAME,
+                khr::maintenance4::NAME,
+                khr::push_descriptor::NAME,
+                ext::external_memory_host::NAME,
+            ]
+            .map(has);
+            let mut properties = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut this.limits_1_1)
+                .push_next(&mut this.limits_1_2);
             let optional: [(bool, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 4] = [
                 (sizes, &mut this.subgroup_limits),
                 (buffers, &mut this.buffer_limits),
@@ -78,7 +86,10 @@ impl Capabilities {
 
     pub fn feature_chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
         (self.core_1_1.p_next, self.core_1_2.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
-        let core = vk::PhysicalDeviceFeatures2::default().features(self.core).push_next(&mut self.core_1_1).push_next(&mut self.core_1_2);
+        let core = vk::PhysicalDeviceFeatures2::default()
+            .features(self.core)
+            .push_next(&mut self.core_1_1)
+            .push_next(&mut self.core_1_2);
         self.optional.iter_mut().filter_map(Enabled::unlinked).fold(core, |chain, features| chain.push_next(features))
     }
 

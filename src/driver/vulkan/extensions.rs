@@ -192,7 +192,10 @@ pub struct Enabled {
 impl Enabled {
     pub fn new(extension: &'static Extension) -> Self {
         let structure = vk::StructureType::from_raw(extension.structure);
-        Self { extension, features: Features { structure, next: std::ptr::null_mut(), members: [vk::FALSE; MAX_MEMBERS] } }
+        Self {
+            extension,
+            features: Features { structure, next: std::ptr::null_mut(), members: [vk::FALSE; MAX_MEMBERS] },
+        }
     }
 
     /// Its features, if it has any, ready to join a new chain.

@@ -51,7 +51,10 @@ pub unsafe extern "C" fn halyard_wgsl_from_program_with_values(
 ) -> RawStatus {
     guard(|| {
         let (out, values) = (out!(out_text).cleared(), named_values(slice!(values, value_count)));
-        out.set(give(allocator, portable::to_wgsl_with(handle!(program), entry, &values, &resolve(options)?)?.as_bytes())?)
+        out.set(give(
+            allocator,
+            portable::to_wgsl_with(handle!(program), entry, &values, &resolve(options)?)?.as_bytes(),
+        )?)
     })
 }
 
@@ -97,7 +100,17 @@ pub unsafe extern "C" fn halyard_pack_programs(
     out_executable: *mut ByteSpan,
 ) -> RawStatus {
     // SAFETY: the arguments are the caller's own.
-    unsafe { halyard_pack_programs_with_values(program_count, programs, 0, std::ptr::null(), options, allocator, out_executable) }
+    unsafe {
+        halyard_pack_programs_with_values(
+            program_count,
+            programs,
+            0,
+            std::ptr::null(),
+            options,
+            allocator,
+            out_executable,
+        )
+    }
 }
 
 /// As halyard_pack_programs, with values as halyard_wgsl_from_program_with_values takes them. Each goes

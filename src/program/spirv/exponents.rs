@@ -11,12 +11,17 @@ const REACH: i64 = 4096;
 
 /// The module is valid.
 pub fn make_32_bit(module: &mut Vec<u32>) {
-    let has = |wanted: &dyn Fn(Option<Op>, &[u32]) -> bool| words::instructions(module).any(|it| wanted(words::opcode(it), it));
-    if !has(&|op, it| op == Some(Op::TypeInt) && it[2] == 64) || !has(&|op, it| op == Some(Op::ExtInst) && it[4] == Glsl::Ldexp as u32) {
+    let has = |wanted: &dyn Fn(Option<Op>, &[u32]) -> bool| {
+        words::instructions(module).any(|it| wanted(words::opcode(it), it))
+    };
+    if !has(&|op, it| op == Some(Op::TypeInt) && it[2] == 64)
+        || !has(&|op, it| op == Some(Op::ExtInst) && it[4] == Glsl::Ldexp as u32)
+    {
         return;
     }
     let Ok(parsed) = dr::load_words(&*module) else { return };
-    let definitions: FastHashMap<_, _> = parsed.all_inst_iter().filter_map(|it| Some((it.result_id?, it.clone()))).collect();
+    let definitions: FastHashMap<_, _> =
+        parsed.all_inst_iter().filter_map(|it| Some((it.result_id?, it.clone()))).collect();
     let mut builder = Builder::new_from_module(parsed);
     let mut functions = std::mem::take(&mut builder.module_mut().functions);
     for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
@@ -30,8 +35,14 @@ pub fn make_32_bit(module: &mut Vec<u32>) {
 }
 
 /// If the instruction has a 64-bit exponent, gives it another, and returns the instructions that compute that.
-fn narrow(builder: &mut Builder, definitions: &FastHashMap<Word, Instruction>, ldexp: &mut Instruction) -> Option<[Instruction; 2]> {
-    let [Operand::IdRef(set), Operand::LiteralExtInstInteger(function), _, Operand::IdRef(exponent)] = &mut ldexp.operands[..] else {
+fn narrow(
+    builder: &mut Builder,
+    definitions: &FastHashMap<Word, Instruction>,
+    ldexp: &mut Instruction,
+) -> Option<[Instruction; 2]> {
+    let [Operand::IdRef(set), Operand::LiteralExtInstInteger(function), _, Operand::IdRef(exponent)] =
+        &mut ldexp.operands[..]
+    else {
         return None;
     };
     let wide = &definitions[&definitions.get(exponent)?.result_type?];
@@ -48,7 +59,8 @@ fn narrow(builder: &mut Builder, definitions: &FastHashMap<Word, Instruction>, l
         let limit = builder.constant_bit64(scalar, limit.cast_unsigned());
         Operand::IdRef(lanes.map_or(limit, |lanes| builder.constant_composite(wide, vec![limit; lanes as usize])))
     });
-    let (narrow, clamped, converted) = (lanes.map_or(word, |lanes| builder.type_vector(word, lanes)), builder.id(), builder.id());
+    let (narrow, clamped, converted) =
+        (lanes.map_or(word, |lanes| builder.type_vector(word, lanes)), builder.id(), builder.id());
     let given = Operand::IdRef(std::mem::replace(exponent, converted));
     let clamp = vec![Operand::IdRef(*set), Operand::LiteralExtInstInteger(Glsl::SClamp as u32), given, least, most];
     Some([

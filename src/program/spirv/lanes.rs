@@ -27,7 +27,10 @@ impl Guard {
             Op::SelectionMerge | Op::LoopMerge => self.merge = instruction.word(1),
             Op::BranchConditional | Op::Switch if self.until.is_none() => {
                 let choice = code.definition(instruction.word(1)).map(|choice| choice.op);
-                let is_fixed = matches!(choice, Some(Op::SpecConstant | Op::SpecConstantOp | Op::SpecConstantTrue | Op::SpecConstantFalse));
+                let is_fixed = matches!(
+                    choice,
+                    Some(Op::SpecConstant | Op::SpecConstantOp | Op::SpecConstantTrue | Op::SpecConstantFalse)
+                );
                 self.until = is_fixed.then_some(self.merge);
             }
             Op::Return | Op::ReturnValue => self.has_left |= self.until.is_some(),

@@ -176,9 +176,12 @@ impl Reflector<'_> {
                 fail!(InvalidArgument, "%{function} is called, but is not a function");
             };
             self.budget.spend(1 + summary.calls.len() + summary.variables.len())?;
-            pending.extend(summary.calls.iter().map(|(&callee, &is_call_guarded)| (callee, is_guarded || is_call_guarded)));
+            pending.extend(
+                summary.calls.iter().map(|(&callee, &is_call_guarded)| (callee, is_guarded || is_call_guarded)),
+            );
             entry.features.extend(summary.features.iter().cloned());
-            evidence.merge(&Evidence { lanes: if is_guarded { 0 } else { summary.subgroups.lanes }, ..summary.subgroups });
+            evidence
+                .merge(&Evidence { lanes: if is_guarded { 0 } else { summary.subgroups.lanes }, ..summary.subgroups });
             for &(variable, marks) in &summary.variables {
                 *variables.entry(variable).or_default() |= marks;
             }
@@ -275,7 +278,11 @@ impl Reflector<'_> {
             reads: marks & READ != 0,
             writes: is_writable && marks & WRITE != 0,
             measures: marks & MEASURE != 0,
-            min_size: if held.op == Op::TypeStruct { self.defaults.variable_size(variable)? - self.defaults.trailing_padding(code, held) } else { 0 },
+            min_size: if held.op == Op::TypeStruct {
+                self.defaults.variable_size(variable)? - self.defaults.trailing_padding(code, held)
+            } else {
+                0
+            },
         })
     }
 }

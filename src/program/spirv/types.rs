@@ -47,9 +47,13 @@ impl Evaluation<'_> {
 
     /// The bytes at the end of a block that come after its last number, which a binding need not have.
     pub fn trailing_padding(&self, code: Code, block: Instruction) -> u64 {
-        self.extents(block).into_iter().flatten().map(|(offset, size)| offset + size).max().unwrap_or(0).saturating_sub(
-            self.reach(code, block, None).unwrap_or(u64::MAX),
-        )
+        self.extents(block)
+            .into_iter()
+            .flatten()
+            .map(|(offset, size)| offset + size)
+            .max()
+            .unwrap_or(0)
+            .saturating_sub(self.reach(code, block, None).unwrap_or(u64::MAX))
     }
 
     /// The offset after a type's last number. `member` is the structure and index that say how a matrix is laid out.
@@ -62,7 +66,8 @@ impl Evaluation<'_> {
         let inner = || code.definition(ty.word(2));
         Some(match ty.op {
             Op::TypeStruct => {
-                let (index, (offset, _)) = (0..).zip(self.extents(ty)?).max_by_key(|(_, (offset, size))| offset + size)?;
+                let (index, (offset, _)) =
+                    (0..).zip(self.extents(ty)?).max_by_key(|(_, (offset, size))| offset + size)?;
                 offset + self.reach(code, code.definition(ty.ids[index as usize])?, Some((ty.result, index)))?
             }
             Op::TypeArray => {
@@ -71,7 +76,8 @@ impl Evaluation<'_> {
             }
             Op::TypeMatrix => {
                 let ((scalar, rows), columns) = (code.elements(inner()?)?, ty.word(3));
-                let (lines, length) = if note(Decoration::RowMajor).is_some() { (rows, columns) } else { (columns, rows) };
+                let (lines, length) =
+                    if note(Decoration::RowMajor).is_some() { (rows, columns) } else { (columns, rows) };
                 u64::from(lines - 1) * note(Decoration::MatrixStride)? + u64::from(length * u32::from(scalar.bytes))
             }
             _ => code.elements(ty).map(|(scalar, count)| u64::from(count) * u64::from(scalar.bytes))?,

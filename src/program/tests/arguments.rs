@@ -160,6 +160,8 @@ fn images_that_cannot_be_bound_are_refused_by_name() {
         let source = format!(
             "@group(0) @binding(1) var it: {wgsl_type}; @compute @workgroup_size(1) fn main() {{ _ = textureDimensions(it); }}"
         );
-        assert_refused(load(source), Code::Unimplemented, &wanted);
+        // WGSL can still be translated, and every device refuses it by this name.
+        let kind = what.split(' ').nth(1).unwrap();
+        assert!(only_entry(source).features.iter().any(|it| it.contains(kind) && it.contains("translation only")));
     }
 }

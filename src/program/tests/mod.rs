@@ -4,10 +4,12 @@ mod arguments;
 mod clspv;
 mod containers;
 mod corpus;
+mod naga_faults;
 mod spirv;
 mod tvm;
 mod vmfb;
 mod wgsl;
+mod wgsl_rules;
 
 use super::{ArgumentKind, EntryPoint, Place, Program, Scalar, ScalarKind, Slot};
 use crate::{Code, Options, Result};

@@ -129,7 +129,7 @@ fn what_passes_a_limit_is_refused() {
     assert_refused(load(doubling), Code::ResourceExhausted, "members in one type");
     assert_refused(load(kernel("", &"o[0] = x;".repeat(40_000))), Code::ResourceExhausted, "tokens in one function");
     let templates = format!("alias A = {}u32{};", "array<".repeat(40_000), ", 1>".repeat(40_000));
-    assert_refused(load(templates), Code::InvalidArgument, "WGSL error");
+    assert_refused(load(templates), Code::ResourceExhausted, "brackets");
 }
 
 #[test]

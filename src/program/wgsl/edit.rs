@@ -79,7 +79,13 @@ impl<'a> Code<'a> {
     }
 
     /// `for (var i = start; i < end; i += step) { body(i) }`. `counter` is the type `u32`.
-    pub fn count(&mut self, counter: Handle<Type>, start: Value, [end, step]: [u32; 2], body: impl FnOnce(&mut Self, Value)) {
+    pub fn count(
+        &mut self,
+        counter: Handle<Type>,
+        start: Value,
+        [end, step]: [u32; 2],
+        body: impl FnOnce(&mut Self, Value),
+    ) {
         let (pointer, mut next) = (self.variable(counter), start);
         self.push(Statement::Store { pointer, value: start });
         let body = self.nested(|code| {

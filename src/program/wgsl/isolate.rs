@@ -16,7 +16,11 @@ pub fn isolate(code: Code, entry: &EntryPoint, values: &SpecValues) -> Result<(n
     let value_of = |name: &str, has_default: bool| {
         let Some(&known) = by_name.get(name) else { return Ok(None) };
         let (id, number) = (known.id, values.get(&known.id).map(|&bits| number(known, bits)));
-        ensure!(has_default || number.is_some(), InvalidArgument, "override `{name}` (id {id}) has no default and no value");
+        ensure!(
+            has_default || number.is_some(),
+            InvalidArgument,
+            "override `{name}` (id {id}) has no default and no value"
+        );
         if let Some(number) = number.filter(|number| !number.is_finite()) {
             fail!(InvalidArgument, "override `{name}` (id {id}) is {number}; WGSL needs it finite");
         }
@@ -38,7 +42,8 @@ pub fn specialize(
         let Some(name) = &declared.name else { continue };
         values.extend(value_of(name, declared.init.is_some())?.map(|value| (name.clone(), (declared.id, value))));
     }
-    let check = |ir: &_| validate(ir).map_err(|cause| error!(Internal, "naga lost a kernel's validity: {}", explain(&cause)));
+    let check =
+        |ir: &_| validate(ir).map_err(|cause| error!(Internal, "naga lost a kernel's validity: {}", explain(&cause)));
     if !ir.overrides.is_empty() {
         ir = match code.outline.ranges(symbol) {
             Some(ranges) => {
@@ -66,7 +71,8 @@ fn read_again(
 ) -> Result<naga::Module> {
     let (source, whole) = (&code.module.source, &code.module.ir);
     let mut unit = syntax::parse(source, ranges).map_err(|cause| error!(Internal, "{cause}"))?.unit;
-    let types = whole.overrides.iter().filter_map(|(_, it)| Some((it.name.as_deref()?, whole.types[it.ty].inner.scalar()?)));
+    let types =
+        whole.overrides.iter().filter_map(|(_, it)| Some((it.name.as_deref()?, whole.types[it.ty].inner.scalar()?)));
     let types: HashMap<_, _> = types.collect();
     for declaration in &mut unit.global_declarations {
         let span = declaration.span();

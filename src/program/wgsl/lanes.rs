@@ -27,7 +27,8 @@ struct Search<'a> {
 ///
 /// One is left out if overrides alone decide whether it is reached, since they may stand for the subgroup's size.
 pub fn highest(ir: &naga::Module, function: &Function, callees: &[Option<u64>]) -> Option<u64> {
-    let mut search = Search { ir, function, callees, sources: Vec::new(), fixed: fixed_locals(function), highest: None };
+    let mut search =
+        Search { ir, function, callees, sources: Vec::new(), fixed: fixed_locals(function), highest: None };
     for (_, expression) in function.expressions.iter() {
         let operands = operands::read(expression).into_iter().map(|operand| search.sources[operand.index()]);
         search.sources.push(match expression {
@@ -73,9 +74,10 @@ impl Search<'_> {
         use GatherMode::{Broadcast, Shuffle, ShuffleDown, ShuffleXor};
         for statement in block {
             let named = match *statement {
-                Statement::SubgroupGather { mode: Broadcast(it) | Shuffle(it) | ShuffleDown(it) | ShuffleXor(it), .. } => {
-                    self.constant(it).filter(|&lane| lane < 128)
-                }
+                Statement::SubgroupGather {
+                    mode: Broadcast(it) | Shuffle(it) | ShuffleDown(it) | ShuffleXor(it),
+                    ..
+                } => self.constant(it).filter(|&lane| lane < 128),
                 Statement::Call { function, .. } => self.callees[function.index()],
                 Statement::If { condition: choice, .. } | Statement::Switch { selector: choice, .. }
                     if self.sources[choice.index()] == Source::Overrides =>

@@ -45,7 +45,8 @@ pub fn module(source: &str, budget: &Budget) -> Result<Lowered> {
     remarks.warnings.sort();
     remarks.warnings.dedup();
     let warnings = remarks.warnings.iter().take(MAX_WARNINGS);
-    lowered.outline.warnings = warnings.map(|(at, message)| format!("WGSL at {}: {message}", place(source, *at))).collect();
+    lowered.outline.warnings =
+        warnings.map(|(at, message)| format!("WGSL at {}: {message}", place(source, *at))).collect();
     Ok(lowered)
 }
 

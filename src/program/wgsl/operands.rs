@@ -35,7 +35,13 @@ pub fn of_expression(expression: &mut E) -> Vec<&mut Value> {
                 SampleLevel::Exact(only) | SampleLevel::Bias(only) => vec![only],
                 SampleLevel::Gradient { x, y } => vec![x, y],
             };
-            [image, sampler, coordinate].into_iter().chain(array_index).chain(offset).chain(depth_ref).chain(level).collect()
+            [image, sampler, coordinate]
+                .into_iter()
+                .chain(array_index)
+                .chain(offset)
+                .chain(depth_ref)
+                .chain(level)
+                .collect()
         }
         E::Literal(_)
         | E::Constant(_)

@@ -88,7 +88,9 @@ fn image_kind(dim: ImageDimension, arrayed: bool, class: ImageClass) -> Result<B
     };
     match class {
         ImageClass::Sampled { kind, .. } => image(kind, None).map(BindingKind::SampledImage),
-        ImageClass::Depth { .. } | ImageClass::External => image(naga::ScalarKind::Float, None).map(BindingKind::SampledImage),
+        ImageClass::Depth { .. } | ImageClass::External => {
+            image(naga::ScalarKind::Float, None).map(BindingKind::SampledImage)
+        }
         ImageClass::Storage { format, .. } => {
             image(naga::Scalar::from(format).kind, known_format(format)).map(BindingKind::StorageImage)
         }

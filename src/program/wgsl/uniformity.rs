@@ -63,7 +63,9 @@ fn summarize(ir: &Module, callees: &[Summary], function: &Function, is_entry_poi
             function.arguments[position as usize].binding.as_ref().map_or(0, of_built_in)
         }
         Expression::FunctionArgument(position) => of_argument(position as usize),
-        Expression::AtomicResult { .. } | Expression::SubgroupBallotResult | Expression::SubgroupOperationResult { .. } => VARIES,
+        Expression::AtomicResult { .. }
+        | Expression::SubgroupBallotResult
+        | Expression::SubgroupOperationResult { .. } => VARIES,
         _ => 0,
     });
     let values = values.collect();
@@ -77,12 +79,18 @@ fn summarize(ir: &Module, callees: &[Summary], function: &Function, is_entry_poi
 
 fn of_built_in(binding: &Binding) -> Causes {
     use BuiltIn::{NumSubgroups, NumWorkGroups, SubgroupSize, WorkGroupId};
-    if matches!(binding, Binding::BuiltIn(NumSubgroups | NumWorkGroups | SubgroupSize | WorkGroupId)) { 0 } else { VARIES }
+    if matches!(binding, Binding::BuiltIn(NumSubgroups | NumWorkGroups | SubgroupSize | WorkGroupId)) {
+        0
+    } else {
+        VARIES
+    }
 }
 
 impl Analysis<'_> {
     fn root(&self, mut pointer: Value) -> &Expression {
-        while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = self.function.expressions[pointer] {
+        while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
+            self.function.expressions[pointer]
+        {
             pointer = base;
         }
         &self.function.expressions[pointer]
@@ -126,11 +134,14 @@ impl Analysis<'_> {
             let control = entered | exits.returns | exits.breaks | exits.continues;
             match *statement {
                 Statement::Emit(ref range) => {
-                    range.clone().for_each(|it| self.values[it.index()] = self.evaluate(&self.function.expressions[it]));
+                    range
+                        .clone()
+                        .for_each(|it| self.values[it.index()] = self.evaluate(&self.function.expressions[it]));
                 }
                 Statement::Store { pointer, value } => {
                     if let Expression::LocalVariable(local) = *self.root(pointer) {
-                        self.locals[local.index()] |= control | self.values[pointer.index()] | self.values[value.index()];
+                        self.locals[local.index()] |=
+                            control | self.values[pointer.index()] | self.values[value.index()];
                     }
                 }
                 Statement::Break => return exits.breaks |= control,
@@ -141,7 +152,9 @@ impl Analysis<'_> {
                     return;
                 }
                 Statement::ControlBarrier(Barrier::SUB_GROUP) => {}
-                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => self.meet_barrier(span, control),
+                Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. } => {
+                    self.meet_barrier(span, control)
+                }
                 Statement::Block(ref inner) => self.block(inner, control, exits),
                 Statement::If { condition, ref accept, ref reject } => {
                     self.branches([accept, reject], control | self.values[condition.index()], exits);
@@ -169,7 +182,11 @@ impl Analysis<'_> {
                     };
                     let (returned, reaching) = (in_caller(callee.result), in_caller(callee.reaching));
                     result.into_iter().for_each(|result| self.values[result.index()] = returned);
-                    callee.divergent.or(callee.barrier).into_iter().for_each(|it| self.meet_barrier(it, control | reaching));
+                    callee
+                        .divergent
+                        .or(callee.barrier)
+                        .into_iter()
+                        .for_each(|it| self.meet_barrier(it, control | reaching));
                 }
                 _ => {}
             }

@@ -26,7 +26,8 @@ pub fn validate_with(ir: &Module, capabilities: Capabilities) -> Verdict {
 }
 
 fn asks_for_lane(ir: &Module, function: &naga::Function) -> bool {
-    let is_lane = |it: &Option<_>| matches!(it, Some(Binding::BuiltIn(BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId)));
+    let is_lane =
+        |it: &Option<_>| matches!(it, Some(Binding::BuiltIn(BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId)));
     function.arguments.iter().any(|argument| match &ir.types[argument.ty].inner {
         TypeInner::Struct { members, .. } => members.iter().any(|member| is_lane(&member.binding)),
         _ => is_lane(&argument.binding),
@@ -35,7 +36,9 @@ fn asks_for_lane(ir: &Module, function: &naga::Function) -> bool {
 
 /// Whether a uniform buffer needs the extension `uniform_buffer_standard_layout`.
 pub fn has_packed_uniforms(ir: &Module) -> bool {
-    ir.global_variables.iter().any(|(_, variable)| variable.space == AddressSpace::Uniform && is_packed(ir, variable.ty))
+    ir.global_variables
+        .iter()
+        .any(|(_, variable)| variable.space == AddressSpace::Uniform && is_packed(ir, variable.ty))
 }
 
 /// Whether an array's elements or a nested structure are closer together than 16 bytes allow.

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 pub fn blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
         Statement::Block(block) => vec![block],
-        Statement::If { accept: first, reject: second, .. } | Statement::Loop { body: first, continuing: second, .. } => {
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => {
             vec![first, second]
         }
         Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
@@ -19,7 +20,8 @@ pub fn blocks(statement: &Statement) -> Vec<&Block> {
 fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     match statement {
         Statement::Block(block) => vec![block],
-        Statement::If { accept: first, reject: second, .. } | Statement::Loop { body: first, continuing: second, .. } => {
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => {
             vec![first, second]
         }
         Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
@@ -34,7 +36,9 @@ pub fn statements(function: &Function) -> impl Iterator<Item = &Statement> {
 
 pub fn statements_in(block: &Block) -> impl Iterator<Item = &Statement> {
     let mut pending: Vec<&Statement> = block.iter().collect();
-    std::iter::from_fn(move || pending.pop().inspect(|statement| pending.extend(blocks(statement).into_iter().flatten())))
+    std::iter::from_fn(move || {
+        pending.pop().inspect(|statement| pending.extend(blocks(statement).into_iter().flatten()))
+    })
 }
 
 /// Visits each statement in order, before those inside it. Must run on the large stack.

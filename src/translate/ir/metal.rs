@@ -6,7 +6,9 @@ use crate::base::Result;
 use crate::program::wgsl::edit::{self, Code, Value};
 use crate::program::wgsl::walk;
 use naga::proc::TypeResolution;
-use naga::{AddressSpace, ArraySize, BinaryOperator, Expression, Handle, MathFunction, Module, Scalar, Span, Statement};
+use naga::{
+    AddressSpace, ArraySize, BinaryOperator, Expression, Handle, MathFunction, Module, Scalar, Span, Statement,
+};
 use naga::{StructMember, Type, TypeInner, UniqueArena, VectorSize};
 
 /// The size of Metal's argument table for threadgroup memory.
@@ -15,6 +17,7 @@ const THREADGROUP_ARGUMENTS: usize = 31;
 pub fn prepare(ir: &mut Module) -> Result<()> {
     merge_workgroup_variables(ir)?;
     separate_packed_operands(ir);
+    split_halves_as_floats(ir)?;
     stay_off_padding(ir)
 }
 
@@ -53,7 +56,9 @@ fn merge_workgroup_variables(ir: &mut Module) -> Result<()> {
 /// naga declares a variable for each operand of `dot4I8Packed`, named after the operand, so one that is used twice is
 /// declared twice.
 fn separate_packed_operands(ir: &mut Module) {
-    let is_packed_dot = |it: &Expression| matches!(it, Expression::Math { fun: MathFunction::Dot4I8Packed | MathFunction::Dot4U8Packed, .. });
+    let is_packed_dot = |it: &Expression| {
+        matches!(it, Expression::Math { fun: MathFunction::Dot4I8Packed | MathFunction::Dot4U8Packed, .. })
+    };
     if !has_expression(ir, is_packed_dot) {
         return;
     }
@@ -69,18 +74,55 @@ fn separate_packed_operands(ir: &mut Module) {
     }
 }
 
+/// naga's helpers for `modf` and `frexp` take a `float` where they should take a `half`.
+fn split_halves_as_floats(ir: &mut Module) -> Result<()> {
+    use naga::PredeclaredType::{FrexpResult, ModfResult};
+    let widened = ir.special_types.predeclared_types.iter().filter_map(|(which, &ty)| match *which {
+        ModfResult { size, scalar: Scalar::F16 } => Some((ty, ModfResult { size, scalar: Scalar::F32 })),
+        FrexpResult { size, scalar: Scalar::F16 } => Some((ty, FrexpResult { size, scalar: Scalar::F32 })),
+        _ => None,
+    });
+    let (narrow, wide): (Vec<_>, Vec<_>) = widened.unzip();
+    if narrow.is_empty() {
+        return Ok(());
+    }
+    wide.into_iter().for_each(|which| _ = ir.generate_predeclared_type(which));
+    each_function(ir, |function, info, _| {
+        edit::rebuild(function, |old, expression, code| match (&expression, info[old].ty.handle()) {
+            (&Expression::Math { fun, arg, .. }, Some(ty)) if narrow.contains(&ty) => {
+                let float = code.add(Expression::As { expr: arg, target: Scalar::F32 });
+                let both = code.math(fun, float, None);
+                let mut components = vec![code.part(both, 0), code.part(both, 1)];
+                for expr in components.iter_mut().take(if fun == MathFunction::Modf { 2 } else { 1 }) {
+                    *expr = code.add(Expression::As { expr: *expr, target: Scalar::F16 });
+                }
+                code.add(Expression::Compose { ty, components })
+            }
+            _ => code.add(expression),
+        });
+    })?;
+    ir.special_types.predeclared_types.retain(|_, ty| !narrow.contains(ty));
+    Ok(())
+}
+
 /// Metal's vectors of three take the room of four, and its structures are copied whole. In WGSL a store leaves the
 /// padding as it was, and a buffer may end where the padding would start.
 fn stay_off_padding(ir: &mut Module) -> Result<()> {
     let is_vec3 = |ty: &TypeInner| matches!(ty, TypeInner::Vector { size: VectorSize::Tri, .. });
     each_function(ir, |function, info, types| {
         let is_in_buffer = |pointer: Value, types: &UniqueArena<Type>| {
-            matches!(info[pointer].ty.inner_with(types).pointer_space(), Some(AddressSpace::Storage { .. } | AddressSpace::Uniform))
+            matches!(
+                info[pointer].ty.inner_with(types).pointer_space(),
+                Some(AddressSpace::Storage { .. } | AddressSpace::Uniform)
+            )
         };
-        let (word, mut body) = (edit::insert_type(types, TypeInner::Scalar(Scalar::U32)), std::mem::take(&mut function.body));
+        let (word, mut body) =
+            (edit::insert_type(types, TypeInner::Scalar(Scalar::U32)), std::mem::take(&mut function.body));
         let known = function.expressions.len();
         walk::replace_statements(&mut body, &mut |statement, span, block| match statement {
-            Statement::Store { pointer, value } if is_in_buffer(pointer, types) && has_padding(info[value].ty.inner_with(types), types) => {
+            Statement::Store { pointer, value }
+                if is_in_buffer(pointer, types) && has_padding(info[value].ty.inner_with(types), types) =>
+            {
                 let ty = handle_of(&info[value].ty, types);
                 let mut code = Code::new(function);
                 let copy = code.variable(ty);
@@ -115,14 +157,20 @@ fn handle_of(ty: &TypeResolution, types: &mut UniqueArena<Type>) -> Handle<Type>
 fn has_padding(ty: &TypeInner, types: &UniqueArena<Type>) -> bool {
     /// The bytes that hold values, and those from the start to the end.
     fn sizes(ty: &TypeInner, types: &UniqueArena<Type>) -> (u32, u32) {
-        let column = |rows: VectorSize, scalar: Scalar| [u32::from(rows), u32::from(rows).next_power_of_two()].map(|it| it * u32::from(scalar.width));
+        let column = |rows: VectorSize, scalar: Scalar| {
+            [u32::from(rows), u32::from(rows).next_power_of_two()].map(|it| it * u32::from(scalar.width))
+        };
         match *ty {
             TypeInner::Vector { size, scalar } => column(size, scalar).into(),
-            TypeInner::Matrix { columns, rows, scalar } => column(rows, scalar).map(|it| it * u32::from(columns)).into(),
+            TypeInner::Matrix { columns, rows, scalar } => {
+                column(rows, scalar).map(|it| it * u32::from(columns)).into()
+            }
             TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
                 (sizes(&types[base].inner, types).0 * length.get(), stride * length.get())
             }
-            TypeInner::Struct { ref members, span } => (members.iter().map(|it| sizes(&types[it.ty].inner, types).0).sum(), span),
+            TypeInner::Struct { ref members, span } => {
+                (members.iter().map(|it| sizes(&types[it.ty].inner, types).0).sum(), span)
+            }
             _ => [ty.scalar_width().map_or(0, u32::from); 2].into(),
         }
     }
@@ -132,7 +180,9 @@ fn has_padding(ty: &TypeInner, types: &UniqueArena<Type>) -> bool {
 
 fn copy_components(code: &mut Code, target: Value, source: Value, ty: &TypeInner) {
     let (count, part) = match *ty {
-        TypeInner::Matrix { columns, rows: size @ VectorSize::Tri, scalar } => (columns.into(), TypeInner::Vector { size, scalar }),
+        TypeInner::Matrix { columns, rows: size @ VectorSize::Tri, scalar } => {
+            (columns.into(), TypeInner::Vector { size, scalar })
+        }
         TypeInner::Vector { size: VectorSize::Tri, scalar } => (3, TypeInner::Scalar(scalar)),
         _ => {
             let value = code.add(Expression::Load { pointer: source });

@@ -23,7 +23,8 @@ impl Parts<'_> {
             TypeInner::Array { base: element, size: ArraySize::Constant(length), .. } => {
                 let start = code.number(0);
                 code.count(self.word, start, [length.get(), 1], |code, index| {
-                    let parts: Vec<_> = pointers.iter().map(|&base| code.add(Expression::Access { base, index })).collect();
+                    let parts: Vec<_> =
+                        pointers.iter().map(|&base| code.add(Expression::Access { base, index })).collect();
                     self.visit(code, &parts, element, leaf);
                 });
             }

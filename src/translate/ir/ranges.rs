@@ -129,21 +129,27 @@ impl Analysis<'_> {
     fn find_locals(&mut self) {
         let start = |local: &LocalVariable| local.init.map_or(Some(Range::around([0])), |init| self.range(init));
         let locals = self.function.local_variables.iter();
-        let mut locals: Vec<_> = locals.map(|(_, it)| Local { stores: Some(0), stored: start(it), ..Local::default() }).collect();
+        let mut locals: Vec<_> =
+            locals.map(|(_, it)| Local { stores: Some(0), stored: start(it), ..Local::default() }).collect();
         let mut escaping = Vec::new();
-        for (_, expression) in self.function.expressions.iter().filter(|(_, it)| !matches!(it, Expression::Load { .. })) {
+        for (_, expression) in self.function.expressions.iter().filter(|(_, it)| !matches!(it, Expression::Load { .. }))
+        {
             escaping.extend(operands::read(expression));
         }
         for statement in walk::statements(self.function) {
             match *statement {
                 Statement::Store { pointer, .. } => {
-                    self.as_local(pointer).inspect(|it| locals[it.index()].stores.iter_mut().for_each(|count| *count += 1));
+                    self.as_local(pointer)
+                        .inspect(|it| locals[it.index()].stores.iter_mut().for_each(|count| *count += 1));
                 }
                 Statement::Call { ref arguments, .. } => escaping.extend(arguments),
                 _ => {}
             }
         }
-        escaping.into_iter().filter_map(|pointer| self.as_local(pointer)).for_each(|it| locals[it.index()].stores = None);
+        escaping
+            .into_iter()
+            .filter_map(|pointer| self.as_local(pointer))
+            .for_each(|it| locals[it.index()].stores = None);
         locals.iter_mut().filter(|local| local.stores == Some(0)).for_each(|local| local.now = local.stored);
         self.locals = locals;
     }
@@ -163,7 +169,9 @@ impl Analysis<'_> {
         };
         let count: i128 = match binding {
             Some(Binding::BuiltIn(BuiltIn::LocalInvocationId)) => self.workgroup_size?[axis as usize].into(),
-            Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)) => self.workgroup_size?.map(i128::from).iter().product(),
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)) => {
+                self.workgroup_size?.map(i128::from).iter().product()
+            }
             _ => return None,
         };
         Some(Range::around([0, count - 1]))
@@ -174,8 +182,12 @@ impl Analysis<'_> {
             Expression::Load { pointer } => self.locals[self.as_local(pointer)?.index()].now,
             Expression::AccessIndex { base, index } => self.built_in(value, 0).or_else(|| self.built_in(base, index)),
             Expression::As { expr, .. } | Expression::Bitcast { expr, .. } => self.range(expr),
-            Expression::Math { fun: MathFunction::Min, arg, arg1, .. } => Some(self.range(arg)?.combine(self.range(arg1?)?, Ord::min)),
-            Expression::Math { fun: MathFunction::Max, arg, arg1, .. } => Some(self.range(arg)?.combine(self.range(arg1?)?, Ord::max)),
+            Expression::Math { fun: MathFunction::Min, arg, arg1, .. } => {
+                Some(self.range(arg)?.combine(self.range(arg1?)?, Ord::min))
+            }
+            Expression::Math { fun: MathFunction::Max, arg, arg1, .. } => {
+                Some(self.range(arg)?.combine(self.range(arg1?)?, Ord::max))
+            }
             Expression::Binary { op, left, right } => {
                 let (a, b) = (self.range(left)?, self.range(right)?);
                 let is_count = b.least >= 0 && b.most < 32;
@@ -185,7 +197,9 @@ impl Analysis<'_> {
                     Op::Multiply => a.combine(b, |a, b| a * b),
                     Op::Divide if b.least > 0 => a.combine(b, |a, b| a / b),
                     Op::Modulo if a.least >= 0 && b.least > 0 => Range::around([0, a.most.min(b.most - 1)]),
-                    Op::And => Range::around([0, [a, b].into_iter().filter(|it| it.least >= 0).map(|it| it.most).min()?]),
+                    Op::And => {
+                        Range::around([0, [a, b].into_iter().filter(|it| it.least >= 0).map(|it| it.most).min()?])
+                    }
                     Op::ShiftLeft if is_count => a.combine(b, |a, b| a << b),
                     Op::ShiftRight if is_count => a.combine(b, |a, b| a >> b),
                     _ => return None,
@@ -213,7 +227,8 @@ impl Analysis<'_> {
             Statement::Loop { ref body, ref continuing, .. } => {
                 let (number, statements) = (self.found.ending.len(), straight(body));
                 self.found.ending.push(false);
-                let (before, rest) = statements.split_at(statements.iter().take_while(|it| matches!(it, Statement::Emit(_))).count());
+                let (before, rest) =
+                    statements.split_at(statements.iter().take_while(|it| matches!(it, Statement::Emit(_))).count());
                 before.iter().for_each(|statement| self.statement(statement));
                 if let Some((counter, range)) = self.counter(before, rest, continuing) {
                     self.found.ending[number] = true;
@@ -227,7 +242,12 @@ impl Analysis<'_> {
     }
 
     /// A loop's counter, and its range once the test has been passed. `before` evaluates the test, which starts `body`.
-    fn counter(&self, before: &[&Statement], body: &[&Statement], continuing: &Block) -> Option<(Handle<LocalVariable>, Range)> {
+    fn counter(
+        &self,
+        before: &[&Statement],
+        body: &[&Statement],
+        continuing: &Block,
+    ) -> Option<(Handle<LocalVariable>, Range)> {
         let Statement::If { condition, accept, reject } = body.first()? else { return None };
         let Expression::Binary { op: test, left, right } = self.function.expressions[*condition] else { return None };
         let test = match (&straight(accept)[..], &straight(reject)[..], test) {
@@ -236,27 +256,40 @@ impl Analysis<'_> {
             _ => return None,
         };
         let is_emitted = |value: Value, statements: &[&Statement]| {
-            statements.iter().any(|it| matches!(it, Statement::Emit(it) if it.index_range().contains(&(value.index() as u32))))
+            statements
+                .iter()
+                .any(|it| matches!(it, Statement::Emit(it) if it.index_range().contains(&(value.index() as u32))))
         };
         // What was loaded before the loop is not the counter's value in this turn.
         let (counter, limit) = (self.loaded_local(left).filter(|_| is_emitted(left, before))?, self.range(right)?);
-        let can_skip = || body.iter().flat_map(|it| walk::blocks(it)).flat_map(walk::statements_in).chain(body.iter().copied()).any(|it| matches!(it, Statement::Continue));
+        let can_skip = || {
+            body.iter()
+                .flat_map(|it| walk::blocks(it))
+                .flat_map(walk::statements_in)
+                .chain(body.iter().copied())
+                .any(|it| matches!(it, Statement::Continue))
+        };
         let every_turn = if continuing.is_empty() && !can_skip() { body.to_vec() } else { straight(continuing) };
         let next = every_turn.iter().find_map(|statement| match **statement {
             Statement::Store { pointer, value } if self.as_local(pointer) == Some(counter) => Some(value),
             _ => None,
         })?;
-        let Expression::Binary { op: step, left: old, right: size } = self.function.expressions[next] else { return None };
+        let Expression::Binary { op: step, left: old, right: size } = self.function.expressions[next] else {
+            return None;
+        };
         let local = &self.locals[counter.index()];
         let is_only_change = local.stores == Some(local.passed + 1);
-        let is_from_this_turn = self.loaded_local(old) == Some(counter) && (old == left || is_emitted(old, &every_turn));
+        let is_from_this_turn =
+            self.loaded_local(old) == Some(counter) && (old == left || is_emitted(old, &every_turn));
         if !is_only_change || !is_from_this_turn {
             return None;
         }
         let (size, start) = (self.fit(size, self.evaluate(size).or(self.range(size)))?, local.stored?);
         let inside = match test {
             Op::Less | Op::LessEqual => Range { least: start.least, most: limit.most - i128::from(test == Op::Less) },
-            Op::Greater | Op::GreaterEqual => Range { least: limit.least + i128::from(test == Op::Greater), most: start.most },
+            Op::Greater | Op::GreaterEqual => {
+                Range { least: limit.least + i128::from(test == Op::Greater), most: start.most }
+            }
             _ => return None,
         };
         let whole = Range::of_type(self.info[left].ty.inner_with(self.types))?;

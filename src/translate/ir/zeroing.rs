@@ -4,7 +4,9 @@
 
 use super::parts::Parts;
 use crate::program::wgsl::edit::{self, Code, Value};
-use naga::{AddressSpace, ArraySize, Barrier, BinaryOperator, Binding, BuiltIn, Expression, Function, FunctionArgument};
+use naga::{
+    AddressSpace, ArraySize, Barrier, BinaryOperator, Binding, BuiltIn, Expression, Function, FunctionArgument,
+};
 use naga::{Handle, Module, Scalar, Statement, Type, TypeInner, UniqueArena};
 
 const INDEX: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex));

@@ -54,7 +54,12 @@ pub fn from_program(program: &Program, entry: usize, options: &Options) -> Resul
 }
 
 /// As [`from_program`], with values for overrides and specialisation constants.
-pub fn from_program_with(program: &Program, entry: usize, values: &NamedValues, options: &Options) -> Result<Translation> {
+pub fn from_program_with(
+    program: &Program,
+    entry: usize,
+    values: &NamedValues,
+    options: &Options,
+) -> Result<Translation> {
     let (name, values) = (&program.entry_point(entry)?.name, values.for_only(program.entry_point(entry)?)?);
     super::portable::aliasing::refuse(program, entry, "MSL")?;
     let request =
@@ -64,7 +69,8 @@ pub fn from_program_with(program: &Program, entry: usize, values: &NamedValues, 
         let mut translation = emit(kernel.module, &request).context(|| format!("in entry point `{name}`"))?;
         foreign.iter().try_for_each(|function| finish::define(&mut translation, function)).map(|()| translation)
     })?;
-    let is_texels = |kind| matches!(kind, program::BindingKind::UniformTexels(_) | program::BindingKind::StorageTexels(_));
+    let is_texels =
+        |kind| matches!(kind, program::BindingKind::UniformTexels(_) | program::BindingKind::StorageTexels(_));
     if program.entry_points[entry].bindings.iter().any(|binding| is_texels(binding.kind)) {
         translation.source = translation.source.replace("metal::texture1d<", "metal::texture_buffer<");
     }

@@ -28,5 +28,8 @@ pub fn find(program: &Program, entry: usize) -> Result<Option<[Slot; 2]>> {
 
 pub fn refuse(program: &Program, entry: usize, language: &str) -> Result<()> {
     let Some([first, second]) = find(program, entry)? else { return Ok(()) };
-    fail!(Unimplemented, "the buffers at {first} and at {second} are `Aliased`, and in {language} buffers cannot overlap")
+    fail!(
+        Unimplemented,
+        "the buffers at {first} and at {second} are `Aliased`, and in {language} buffers cannot overlap"
+    )
 }

@@ -14,8 +14,8 @@ mod text;
 mod wgsl;
 
 pub(crate) use editor::Foreign;
-pub(crate) use passes::stand_in_format;
 pub use pack::{pack, pack_with};
+pub(crate) use passes::stand_in_format;
 pub use spirv::{to_spirv, to_spirv_with};
 pub(crate) use wgsl::subgroup_warning;
 pub use wgsl::{to_wgsl, to_wgsl_with};
@@ -42,7 +42,8 @@ pub fn naga_kernel(program: &Program, entry: usize, values: &SpecValues, _: &Opt
     let kernel = program.entry_point(entry)?;
     let is_formatless = |kind| matches!(kind, BindingKind::StorageImage(ImageType { format: None, .. }));
     ensure!(
-        matches!(program.modules[kernel.module], Module::Wgsl(_)) || !kernel.bindings.iter().any(|it| is_formatless(it.kind)),
+        matches!(program.modules[kernel.module], Module::Wgsl(_))
+            || !kernel.bindings.iter().any(|it| is_formatless(it.kind)),
         Unimplemented,
         "a storage image without a format (shaderStorageImageWriteWithoutFormat), which wgpu lacks, cannot be written \
          in WGSL; give it one, as `[format(\"r32f\")]` does in Slang; in entry point `{}`",
@@ -53,23 +54,36 @@ pub fn naga_kernel(program: &Program, entry: usize, values: &SpecValues, _: &Opt
 
 /// As [`naga_kernel`], for those who can do more than WGSL. An image without a format gets a [`stand_in_format`]. For
 /// Metal, some functions are left for MSL to define, and texel buffers become images of one dimension.
-pub(crate) fn lower(program: &Program, entry: usize, values: &SpecValues, is_for_metal: bool) -> Result<(NagaKernel, Vec<Foreign>)> {
+pub(crate) fn lower(
+    program: &Program,
+    entry: usize,
+    values: &SpecValues,
+    is_for_metal: bool,
+) -> Result<(NagaKernel, Vec<Foreign>)> {
     let kernel = program.entry_point(entry)?;
     threads::on_large_stack(|| match &program.modules[kernel.module] {
         Module::Wgsl(_) => {
             let (module, info) = program::wgsl::isolate(program.wgsl(kernel.module)?, kernel, values)?;
             Ok((NagaKernel { module, info }, Vec::new()))
         }
-        Module::Spirv(_) => from_spirv(program, entry, values, is_for_metal).context(|| format!("in entry point `{}`", kernel.name)),
+        Module::Spirv(_) => {
+            from_spirv(program, entry, values, is_for_metal).context(|| format!("in entry point `{}`", kernel.name))
+        }
     })
 }
 
-fn from_spirv(program: &Program, entry: usize, values: &SpecValues, is_for_metal: bool) -> Result<(NagaKernel, Vec<Foreign>)> {
+fn from_spirv(
+    program: &Program,
+    entry: usize,
+    values: &SpecValues,
+    is_for_metal: bool,
+) -> Result<(NagaKernel, Vec<Foreign>)> {
     let kernel = program.entry_point(entry)?;
     let (workgroup_size, _) = program.specialized_shape(entry, values)?;
     // The runtime makes the addresses that IREE's and clspv's kernels take, and a host of the MSL could not.
     let has_runtime_addresses = kernel.features.contains("bufferDeviceAddress") && program.format != Format::Spirv;
-    let mut editor = editor::Editor::read(program.spirv(kernel.module)?, kernel, is_for_metal && !has_runtime_addresses)?;
+    let mut editor =
+        editor::Editor::read(program.spirv(kernel.module)?, kernel, is_for_metal && !has_runtime_addresses)?;
     passes::run(&mut editor, kernel, values, program.format == Format::Clspv)?;
     let words = editor.write(&kernel.symbol, workgroup_size);
 

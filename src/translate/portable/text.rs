@@ -28,7 +28,8 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
         unit.global_directives.extend([EnableDirective { extensions: vec!["subgroups".into()] }.into(), rule.into()]);
     }
     if has_packed_uniforms(module) {
-        unit.global_directives.push(RequiresDirective { extensions: vec!["uniform_buffer_standard_layout".into()] }.into());
+        unit.global_directives
+            .push(RequiresDirective { extensions: vec!["uniform_buffer_standard_layout".into()] }.into());
     }
     let text = print(&unit).text;
     let reread = wgsl::parse(text.as_bytes()).context(|| "in the WGSL that was written".into());
@@ -42,7 +43,14 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
 
 fn unnamed_types(module: &naga::Module) -> HashMap<String, Option<ExpressionNode>> {
     let mut names = naga::FastHashMap::default();
-    naga::proc::Namer::default().reset(module, Default::default(), Default::default(), Default::default(), &[], &mut names);
+    naga::proc::Namer::default().reset(
+        module,
+        Default::default(),
+        Default::default(),
+        Default::default(),
+        &[],
+        &mut names,
+    );
     let zeros = |function, size: Option<naga::VectorSize>, scalar: naga::Scalar| {
         let (component, span) = (scalar.try_to_wgsl()?, Span::default());
         let vector = size.map(|size| build::predeclared(&format!("vec{}", size as u8), Some(component)));
@@ -127,7 +135,12 @@ fn restore_layouts(unit: &mut TranslationUnit, module: &naga::Module) -> Result<
                 && !ty.is_dynamically_sized(&module.types)
                 && !has_booleans(module, handle)
             {
-                build::set_attribute(&mut written.attributes, "@size", (limit - member.offset) as usize, Span::default());
+                build::set_attribute(
+                    &mut written.attributes,
+                    "@size",
+                    (limit - member.offset) as usize,
+                    Span::default(),
+                );
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::base::{Context, Result, threads};
 use crate::cache::{self, Kind};
 use crate::program::wgsl::{explain, validate, validate_with};
 use crate::program::{EntryPoint, Module, Program, Slot, SpecValues, Subgroups};
-use crate::translate::NamedValues;
+use crate::translate::{NamedValues, ir::barriers};
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::valid::Capabilities;
 use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
@@ -44,7 +44,13 @@ pub(super) fn subgroup_need(kernel: &EntryPoint) -> Option<String> {
 }
 
 /// As [`to_wgsl`], with a new name for the entry point. One that WGSL reserves is changed slightly.
-pub(super) fn named(program: &Program, entry: usize, name: &str, values: &SpecValues, options: &Options) -> Result<String> {
+pub(super) fn named(
+    program: &Program,
+    entry: usize,
+    name: &str,
+    values: &SpecValues,
+    options: &Options,
+) -> Result<String> {
     aliasing::refuse(program, entry, "WGSL")?;
     let kernel = program.entry_point(entry)?;
     let code = match &program.modules[kernel.module] {
@@ -67,6 +73,7 @@ pub(super) fn named(program: &Program, entry: usize, name: &str, values: &SpecVa
 
 fn write(mut module: naga::Module, name: &str) -> Result<String> {
     declare_scalars(&mut module)?;
+    ensure!(!barriers::has_subgroup_barrier(&module), Unimplemented, "standard WGSL has no subgroup barrier");
     move_constants(&mut module)?;
     for (_, variable) in module.global_variables.iter() {
         ensure!(

@@ -7,7 +7,12 @@ use crate::program::{Constants, EntryPoint, SpecValues, wgsl};
 use crate::translate::push_constants;
 use std::collections::HashMap;
 
-pub fn translate(module: wgsl::Code, entry: &EntryPoint, values: &SpecValues, target: &VulkanTarget) -> Result<VulkanCode> {
+pub fn translate(
+    module: wgsl::Code,
+    entry: &EntryPoint,
+    values: &SpecValues,
+    target: &VulkanTarget,
+) -> Result<VulkanCode> {
     let (mut ir, _) = wgsl::isolate(module, entry, values)?;
     let mut code = VulkanCode {
         words: Vec::new(),
@@ -39,6 +44,15 @@ pub fn translate(module: wgsl::Code, entry: &EntryPoint, values: &SpecValues, ta
         *place = naga::ResourceBinding { group: 0, binding };
     }
     let zeroing = if target.zero_initializes_workgroups { Zeroing::Driver } else { Zeroing::Kernel };
-    code.words = writer::write(ir, &Settings { checked: target.checked, zeroing, wraps_shifts: true, is_aliased: false, unknown_formats: Vec::new() })?;
+    code.words = writer::write(
+        ir,
+        &Settings {
+            checked: target.checked,
+            zeroing,
+            wraps_shifts: true,
+            is_aliased: false,
+            unknown_formats: Vec::new(),
+        },
+    )?;
     Ok(code)
 }

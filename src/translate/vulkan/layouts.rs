@@ -15,7 +15,9 @@ fn types_in(module: &[u32], classes: &[StorageClass]) -> FastHashSet<u32> {
             (Some(Op::TypePointer), &[_, _, class, target]) if classes.iter().any(|&it| it as u32 == class) => {
                 found.insert(target);
             }
-            (Some(Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray), [_, id, parts @ ..]) if found.contains(id) => {
+            (Some(Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray), [_, id, parts @ ..])
+                if found.contains(id) =>
+            {
                 found.extend(parts);
             }
             _ => {}

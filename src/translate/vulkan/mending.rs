@@ -62,13 +62,17 @@ pub fn run(module: &[u32], settings: &Settings) -> Vec<u32> {
     mended.extend(survey.capabilities.iter().flat_map(|&it| instruction(Op::Capability, &[it as u32])));
     for line in words::instructions(module) {
         match (words::opcode(line), line) {
-            (Some(Op::TypeImage), [head @ .., format]) if is_unknown(*format) => mended.extend([head, &[unknown]].concat()),
+            (Some(Op::TypeImage), [head @ .., format]) if is_unknown(*format) => {
+                mended.extend([head, &[unknown]].concat())
+            }
             // naga asks for a storage image's layers at a level of detail.
             (Some(Op::ImageQuerySizeLod), &[_, ty, id, image, _]) if survey.storage_images.contains(&image) => {
                 mended.extend(instruction(Op::ImageQuerySize, &[ty, id, image]));
             }
             (Some(Op::Decorate), &[_, id, what, _])
-                if settings.is_aliased && what == Decoration::Binding as u32 && survey.storage_buffers.contains(&id) =>
+                if settings.is_aliased
+                    && what == Decoration::Binding as u32
+                    && survey.storage_buffers.contains(&id) =>
             {
                 mended.extend([line, &instruction(Op::Decorate, &[id, Decoration::Aliased as u32])].concat());
             }

@@ -48,7 +48,9 @@ pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target:
     let entry = program.entry_point(entry)?;
     let mut code = match &program.modules[entry.module] {
         Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
-        Module::Wgsl(_) => threads::on_large_stack(|| from_wgsl::translate(program.wgsl(entry.module)?, entry, values, target)),
+        Module::Wgsl(_) => {
+            threads::on_large_stack(|| from_wgsl::translate(program.wgsl(entry.module)?, entry, values, target))
+        }
     }?;
     if target.distrusts_read_only && read_only::is_at_risk(&code.words, entry) {
         accumulators::keep_in_registers(&mut code.words);

@@ -70,8 +70,9 @@ pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> 
     let (info, name) = (ir::revalidate(&module)?, &module.entry_points[0].name);
     let kernel = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: name.clone() };
     let write = |minor| {
-        spv::write_vec(&module, &info, &options(settings, minor), Some(&kernel))
-            .map_err(|cause| error!(Unimplemented, "`{name}` cannot be translated to SPIR-V: {}", wgsl::explain(&cause)))
+        spv::write_vec(&module, &info, &options(settings, minor), Some(&kernel)).map_err(|cause| {
+            error!(Unimplemented, "`{name}` cannot be translated to SPIR-V: {}", wgsl::explain(&cause))
+        })
     };
     let mut words = write(3)?;
     if layouts::shares_workgroup_types(&words) {

@@ -130,8 +130,12 @@ fn unpack(format: &str, word: u32) -> Evaluated<Numbers> {
 
 pub fn bitcast(value: &Numbers, kind: Kind, shape: Shape) -> Evaluated<Numbers> {
     // An abstract integer may be any `u32` when that is what it becomes.
-    let value = value.convert(value.kind.concrete()).or_else(|failure| if kind == Kind::U32 { value.convert(kind) } else { Err(failure) })?;
-    let size = |kind: Kind, shape: Shape| (kind != Kind::Bool && !shape.is_matrix()).then_some(kind.bits() * shape.rows as u32);
+    let value = value
+        .convert(value.kind.concrete())
+        .or_else(|failure| if kind == Kind::U32 { value.convert(kind) } else { Err(failure) })?;
+    let size = |kind: Kind, shape: Shape| {
+        (kind != Kind::Bool && !shape.is_matrix()).then_some(kind.bits() * shape.rows as u32)
+    };
     require(size(kind, shape).is_some() && size(kind, shape) == size(value.kind, value.shape))?;
     let encode = |component: &Number| match (value.kind, *component) {
         (Kind::F16, Number::Real(real)) => f16::from_f64(real).to_bits().into(),

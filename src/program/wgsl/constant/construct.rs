@@ -56,7 +56,9 @@ pub fn inferred_array(elements: &[Value]) -> Evaluated {
 fn common_type(first: &Type, second: &Type) -> Option<Type> {
     Some(match (first, second) {
         (Type::Numbers(kind, shape), Type::Numbers(other, _)) => Type::Numbers(kind.common(*other)?, *shape),
-        (Type::Array(first, length), Type::Array(second, _)) => Type::Array(common_type(first, second)?.into(), *length),
+        (Type::Array(first, length), Type::Array(second, _)) => {
+            Type::Array(common_type(first, second)?.into(), *length)
+        }
         _ => first.clone(),
     })
 }

@@ -63,7 +63,11 @@ fn by_component(name: &str, arguments: &[Numbers]) -> Evaluated<Numbers> {
             (_, &[x]) => of_one_argument(name).ok_or(Failure::Unknown)?(x),
             _ => return Err(Failure::Unknown),
         };
-        if result.is_finite() { Ok(Number::Real(result)) } else { invalid(format!("`{name}` has no value at {values:?}")) }
+        if result.is_finite() {
+            Ok(Number::Real(result))
+        } else {
+            invalid(format!("`{name}` has no value at {values:?}"))
+        }
     })
 }
 
@@ -123,7 +127,9 @@ fn ordering(name: &str, arguments: &[Numbers]) -> Evaluated<Numbers> {
 
 fn select(reject: &Numbers, accept: &Numbers, condition: &Numbers) -> Evaluated<Numbers> {
     let both = unify(&[reject, accept], None)?;
-    require(are_alike(&both) && condition.kind == Kind::Bool && [Shape::SCALAR, reject.shape].contains(&condition.shape))?;
+    require(
+        are_alike(&both) && condition.kind == Kind::Bool && [Shape::SCALAR, reject.shape].contains(&condition.shape),
+    )?;
     Numbers::generate(both[0].kind, reject.shape, |index| Ok(both[condition.at(index).integer() as usize].at(index)))
 }
 
@@ -133,7 +139,9 @@ fn ldexp(fraction: &Numbers, exponent: &Numbers) -> Evaluated<Numbers> {
     let kind = if exponent.kind == Kind::AbstractInt { fraction.kind } else { fraction.kind.concrete() };
     let scale = |index| exponent.at(index).integer().clamp(-4096, 4096) as i32;
     let scaled = fraction.convert(kind)?;
-    Numbers::generate(kind, fraction.shape, |index| Ok(Number::Real(libm::ldexp(scaled.at(index).real(), scale(index)))))
+    Numbers::generate(kind, fraction.shape, |index| {
+        Ok(Number::Real(libm::ldexp(scaled.at(index).real(), scale(index))))
+    })
 }
 
 fn split(is_modf: bool, argument: &Numbers) -> Evaluated {

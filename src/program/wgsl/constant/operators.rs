@@ -92,9 +92,8 @@ fn shift(is_left: bool, values: &Numbers, counts: &Numbers) -> Evaluated<Numbers
 pub fn dot(left: &Numbers, right: &Numbers) -> Evaluated<Numbers> {
     require(left.shape.is_vector() && left.shape == right.shape)?;
     let products = binary(BinaryOperator::Multiplication, left, right)?;
-    (1..left.shape.rows).try_fold(products.pick(&[0])?, |sum, index| {
-        binary(BinaryOperator::Addition, &sum, &products.pick(&[index])?)
-    })
+    (1..left.shape.rows)
+        .try_fold(products.pick(&[0])?, |sum, index| binary(BinaryOperator::Addition, &sum, &products.pick(&[index])?))
 }
 
 pub fn transpose(numbers: &Numbers) -> Numbers {

@@ -187,7 +187,9 @@ impl Value {
     /// As happens to an abstract value where a `ty` is wanted.
     pub fn convert(&self, ty: &Type) -> Evaluated {
         match (self, ty) {
-            (Self::Numbers(it), &Type::Numbers(kind, shape)) if it.shape == shape => it.convert(kind).map(Self::Numbers),
+            (Self::Numbers(it), &Type::Numbers(kind, shape)) if it.shape == shape => {
+                it.convert(kind).map(Self::Numbers)
+            }
             _ if is_same(&self.ty()?, ty) => Ok(self.clone()),
             (Self::Array(elements), Type::Array(element, length)) if *length == Some(elements.len()) => {
                 elements.iter().map(|it| it.convert(element)).collect::<Evaluated<_>>().map(Self::Array)
@@ -201,7 +203,9 @@ impl Value {
             Self::Numbers(vector) => swizzle.map(|indices| vector.pick(&indices).map(Self::Numbers)),
             Self::Struct(declared, values) => declared.member(name).map(|(index, _)| Ok(values[index].clone())),
             Self::Zeros(Type::Struct(declared)) => declared.member(name).map(|(_, ty)| Self::zero(ty)),
-            Self::Split(split) => split.members.iter().find(|it| it.0 == name).map(|it| Ok(Self::Numbers(it.1.clone()))),
+            Self::Split(split) => {
+                split.members.iter().find(|it| it.0 == name).map(|it| Ok(Self::Numbers(it.1.clone())))
+            }
             _ => None,
         }
         .unwrap_or(Err(Failure::Unknown))
@@ -209,7 +213,9 @@ impl Value {
 
     pub fn element(&self, index: usize) -> Evaluated {
         match self {
-            Self::Numbers(it) if it.shape.is_matrix() && index < it.shape.columns => Ok(Self::Numbers(it.column(index))),
+            Self::Numbers(it) if it.shape.is_matrix() && index < it.shape.columns => {
+                Ok(Self::Numbers(it.column(index)))
+            }
             Self::Numbers(vector) => vector.pick(&[index]).map(Self::Numbers),
             Self::Array(elements) => elements.get(index).cloned().ok_or(Failure::Unknown),
             Self::Zeros(Type::Array(element, Some(length))) if index < *length => Self::zero(element),

@@ -22,7 +22,8 @@ pub fn expand(unit: &mut TranslationUnit, names: &Names) -> Result<()> {
     let mut expander = Expander::default();
     for index in names.in_order() {
         let (declaration, before) = (&mut unit.global_declarations[index], expander.copied);
-        let has_arguments = matches!(declaration.node(), GlobalDeclaration::TypeAlias(it) if it.ty.template_args.is_some());
+        let has_arguments =
+            matches!(declaration.node(), GlobalDeclaration::TypeAlias(it) if it.ty.template_args.is_some());
         expander.has_computed_length = false;
         expander.global(declaration);
         if let GlobalDeclaration::TypeAlias(alias) = declaration.node()

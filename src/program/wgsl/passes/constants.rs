@@ -26,7 +26,8 @@ struct Folder<'a> {
 
 pub fn fold(unit: &mut TranslationUnit, names: &mut Names, is_specialized: bool, remarks: &mut Remarks) -> Scope {
     let (order, scope, variables, lets) = (names.in_order(), Scope::default(), Vec::new(), HashMap::new());
-    let mut folder = Folder { scope, names, remarks, is_specialized, may_wait: false, variables, lets, sees_lets: false };
+    let mut folder =
+        Folder { scope, names, remarks, is_specialized, may_wait: false, variables, lets, sees_lets: false };
     order.into_iter().for_each(|index| folder.global(&mut unit.global_declarations[index]));
     folder.scope
 }
@@ -58,13 +59,16 @@ impl Visitor for Folder<'_> {
         self.may_wait &= !declaration.kind.is_const();
         let value = self.fold(initializer);
         self.may_wait = could_wait;
-        let value = value.or_else(|| self.lets.get(as_name(initializer)?).cloned().filter(|_| declaration.kind.is_let()));
+        let value =
+            value.or_else(|| self.lets.get(as_name(initializer)?).cloned().filter(|_| declaration.kind.is_let()));
         let value = match &declaration.ty {
             Some(ty) => value.zip(self.scope.resolve(ty, self.names)).and_then(|(it, ty)| it.convert(&ty).ok()),
             None => value,
         };
         match (declaration.kind, value) {
-            (DeclarationKind::Const, Some(value)) => drop(self.scope.constants.insert(declaration.ident.clone(), value)),
+            (DeclarationKind::Const, Some(value)) => {
+                drop(self.scope.constants.insert(declaration.ident.clone(), value))
+            }
             (DeclarationKind::Let, Some(Value::Numbers(numbers))) => {
                 let hidden = self.hide(initializer, &numbers, &declaration.ident.to_string());
                 self.lets.extend(hidden.map(|numbers| (declaration.ident.clone(), Value::Numbers(numbers))));

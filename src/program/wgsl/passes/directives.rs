@@ -40,7 +40,8 @@ pub fn run(unit: &mut TranslationUnit, names: &Names, remarks: &mut Remarks) {
     let has = |extension: &str| enabled.iter().any(|name| name == extension);
     let mut uses = Uses { names, offset: 0, f16: None, subgroups: None };
     uses.unit(unit);
-    let mut warn = |offset, name| remarks.warnings.push((offset, format!("the standard needs `enable {name};` for this")));
+    let mut warn =
+        |offset, name| remarks.warnings.push((offset, format!("the standard needs `enable {name};` for this")));
     if let Some(offset) = uses.subgroups.filter(|_| !has("subgroups")) {
         warn(offset, "subgroups");
     }

@@ -22,7 +22,8 @@ pub fn run(unit: &mut TranslationUnit, names: &mut Names) -> Result<()> {
         let GlobalDeclaration::Struct(declared) = declaration.node_mut() else { continue };
         let members: Option<Vec<_>> = declared.members.iter().map(|member| built_in(&member.attributes)).collect();
         structs.extend(members.map(|members| (declared.ident.clone(), members)));
-        for member in declared.members.iter_mut().filter(|it| built_in(&it.attributes).is_some_and(|it| is_linear(&it))) {
+        for member in declared.members.iter_mut().filter(|it| built_in(&it.attributes).is_some_and(|it| is_linear(&it)))
+        {
             remove_attribute(&mut member.attributes, "@builtin");
         }
     }
@@ -30,7 +31,8 @@ pub fn run(unit: &mut TranslationUnit, names: &mut Names) -> Result<()> {
     for declaration in &mut unit.global_declarations {
         let span = declaration.span();
         let GlobalDeclaration::Function(function) = declaration.node_mut() else { continue };
-        let values = |it: &FormalParameter| built_in(&it.attributes).map(|it| vec![it]).or(structs.get(&it.ty.ident).cloned());
+        let values =
+            |it: &FormalParameter| built_in(&it.attributes).map(|it| vec![it]).or(structs.get(&it.ty.ident).cloned());
         let wanted = function.parameters.iter().map(values).collect::<Option<Vec<_>>>().unwrap_or_default();
         if attribute(&function.attributes, "@compute").is_some() && wanted.iter().flatten().any(|it| is_linear(it)) {
             wrappers.extend(wrap(function, &wanted, names, span)?);
@@ -41,7 +43,12 @@ pub fn run(unit: &mut TranslationUnit, names: &mut Names) -> Result<()> {
 }
 
 /// `wanted` has the built-in values in each parameter.
-fn wrap(kernel: &mut Function, wanted: &[Vec<String>], names: &mut Names, span: Span) -> Result<Vec<GlobalDeclarationNode>> {
+fn wrap(
+    kernel: &mut Function,
+    wanted: &[Vec<String>],
+    names: &mut Names,
+    span: Span,
+) -> Result<Vec<GlobalDeclarationNode>> {
     let mut given = BTreeSet::from(["global_invocation_id", "num_workgroups", "workgroup_id"]);
     given.extend(wanted.iter().flatten().map(String::as_str).filter(|name| !is_linear(name)));
     let locals: HashMap<_, _> = given.iter().map(|&name| (name, names.invent(name))).collect();
@@ -72,7 +79,10 @@ fn wrap(kernel: &mut Function, wanted: &[Vec<String>], names: &mut Names, span: 
         let sizes = attribute(&entry.attributes, "@workgroup_size").unwrap_or_default();
         let sizes = sizes.iter().cloned().chain(std::iter::repeat(build::integer(1, span)));
         let lets = [width, height].into_iter().zip(sizes);
-        entry.body.statements.splice(..0, lets.map(|(name, size)| build::declaration(DeclarationKind::Let, &name, size)));
+        entry
+            .body
+            .statements
+            .splice(..0, lets.map(|(name, size)| build::declaration(DeclarationKind::Let, &name, size)));
     }
     Ok(wrapper)
 }

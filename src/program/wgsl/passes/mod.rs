@@ -1,12 +1,13 @@
 //! Everything that stands between standard WGSL and naga 31's reading of it.
 //!
-//! Each pass names the fault that it works around. `tests/naga_faults.rs` shows each fault in naga alone, and
+//! Each pass names the fault that it works around. `program/tests/naga_faults.rs` shows each fault in naga alone, and
 //! fails once a pass is no longer needed. The passes in [`on_tree`] change the syntax tree, which naga then reads as
 //! text. Those in [`on_ir`] change what naga made of it, before it is validated.
 
 mod aliases;
 mod constants;
 mod directives;
+mod divisors;
 mod frexp;
 mod linear_indices;
 mod literals;
@@ -53,6 +54,7 @@ pub type Mistake = (naga::Span, &'static str);
 pub fn on_ir(ir: &mut naga::Module, names: &Names) -> Result<std::result::Result<(), Mistake>> {
     names.restore(ir);
     returns::run(ir);
+    divisors::run(ir);
     frexp::widen_exponents(ir);
     pointers::specialize(ir)
 }

@@ -82,7 +82,11 @@ impl Specializer<'_> {
         if variant.1.iter().any(Option::is_some) {
             take_places(&mut function, &variant.1);
             self.copied += function.expressions.len() + walk::statements(&function).count();
-            limits::check("the size of functions, counted for each place that they are passed,", self.copied, limits::WGSL_COPIES)?;
+            limits::check(
+                "the size of functions, counted for each place that they are passed,",
+                self.copied,
+                limits::WGSL_COPIES,
+            )?;
         }
         self.redirect_calls(&mut function)?;
         let made = self.functions.append(function, span);
@@ -184,7 +188,8 @@ fn take_places(function: &mut Function, places: &[Option<Place>]) {
         let mut passed = (starts[position as usize]..).map(Expression::FunctionArgument);
         let mut next = |code: &mut edit::Code| code.add(passed.next().unwrap_or(Expression::FunctionArgument(0)));
         let Some(Some(Place { root, steps })) = places.get(position as usize) else { return next(code) };
-        let root = if let Root::Global(global) = *root { code.add(Expression::GlobalVariable(global)) } else { next(code) };
+        let root =
+            if let Root::Global(global) = *root { code.add(Expression::GlobalVariable(global)) } else { next(code) };
         steps.iter().fold(root, |base, step| match *step {
             Step::Member(index) => code.part(base, index),
             Step::Element(_) => {

@@ -30,7 +30,9 @@ impl Visitor for Calls<'_> {
                 let earlier = build::call(build::predeclared("subgroupExclusiveAdd", None), vec![one], span);
                 *expression = build::parenthesized(build::binary(earlier, BinaryOperator::Equality, zero));
             }
-            (Some(name), [_, lane]) if TAKING_A_LANE.contains(&name) => build::wrap(lane, build::predeclared("u32", None)),
+            (Some(name), [_, lane]) if TAKING_A_LANE.contains(&name) => {
+                build::wrap(lane, build::predeclared("u32", None))
+            }
             _ => {}
         }
     }

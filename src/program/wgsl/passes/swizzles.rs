@@ -95,7 +95,8 @@ fn as_plain_loop(header: &mut ForStatement, span: Span) -> CompoundStatement {
         node(IfStatement { attributes: Vec::new(), if_clause, else_if_clauses: Vec::new(), else_clause }.into())
     });
     let body = block(test.into_iter().chain([node(std::mem::take(&mut header.body).into())]).collect());
-    let continuing = Some(ContinuingStatement { body: block(header.update.take().into_iter().collect()), break_if: None });
+    let continuing =
+        Some(ContinuingStatement { body: block(header.update.take().into_iter().collect()), break_if: None });
     let plain = node(LoopStatement { attributes: Vec::new(), body, continuing }.into());
     block(header.initializer.take().into_iter().chain([plain]).collect())
 }

@@ -94,7 +94,9 @@ impl Typer<'_> {
         match name.as_str() {
             "array" => Some(Type::Array(first()?.into(), None)),
             "bitcast" => self.scope.resolve(as_reference(&ty.template_args.as_ref()?.first()?.expression)?, self.names),
-            "transpose" => self.shape_of(arguments.first()?).and_then(|it| numbers(Shape { columns: it.rows, rows: it.columns })),
+            "transpose" => {
+                self.shape_of(arguments.first()?).and_then(|it| numbers(Shape { columns: it.rows, rows: it.columns }))
+            }
             "dot" | "length" | "distance" | "determinant" | "all" | "any" | "arrayLength" => numbers(Shape::SCALAR),
             _ if name.starts_with("pack") => numbers(Shape::SCALAR),
             _ if name.starts_with("unpack2") => numbers(Shape::vector(2)),

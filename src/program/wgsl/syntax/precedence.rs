@@ -40,7 +40,10 @@ pub fn flatten(tokens: &mut [Placed]) -> Hidden {
             *token = SymPlus;
         }
         follows_operand = token.is_numeric_literal()
-            || matches!(token, Ident(_) | KwTrue | KwFalse | I64(_) | U64(_) | F64(_) | SymParenRight | SymBracketRight);
+            || matches!(
+                token,
+                Ident(_) | KwTrue | KwFalse | I64(_) | U64(_) | F64(_) | SymParenRight | SymBracketRight
+            );
     }
     Hidden(hidden)
 }

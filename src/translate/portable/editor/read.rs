@@ -58,7 +58,12 @@ impl Editor {
         Ok(this)
     }
 
-    fn file(&mut self, mut instruction: Instruction, sets: &mut FastHashMap<Word, String>, uses_subgroups: bool) -> Result<()> {
+    fn file(
+        &mut self,
+        mut instruction: Instruction,
+        sets: &mut FastHashMap<Word, String>,
+        uses_subgroups: bool,
+    ) -> Result<()> {
         match (instruction.op(), &instruction.operands[..]) {
             (Op::ExtInstImport, [Operand::LiteralString(name)]) => drop(sets.insert(instruction.id(), name.clone())),
             (Op::ExecutionMode | Op::ExecutionModeId, [_, Operand::ExecutionMode(mode), ..]) => {
@@ -98,7 +103,8 @@ impl Editor {
                 self.declare(instruction);
             }
             (op, _) => {
-                let built_in = self.decoration(instruction.id(), None, Decoration::BuiltIn).filter(|_| op == Op::Variable);
+                let built_in =
+                    self.decoration(instruction.id(), None, Decoration::BuiltIn).filter(|_| op == Op::Variable);
                 self.built_ins.extend(built_in.map(|which| (which, instruction.id())));
                 self.declare(instruction);
             }
@@ -114,12 +120,14 @@ impl Editor {
     fn decorate(&mut self, target: Word, member: Option<u32>, kind: Decoration, value: u32) -> Result<()> {
         use Decoration::*;
         match kind {
-            ArrayStride | Binding | Block | BufferBlock | BuiltIn | Coherent | DescriptorSet | FPFastMathMode | MatrixStride
-            | NoContraction | Offset | RowMajor | SpecId | Volatile => drop(self.decorations.insert((target, member, kind), value)),
+            ArrayStride | Binding | Block | BufferBlock | BuiltIn | Coherent | DescriptorSet | FPFastMathMode
+            | MatrixStride | NoContraction | Offset | RowMajor | SpecId | Volatile => {
+                drop(self.decorations.insert((target, member, kind), value))
+            }
             // Promises and hints, what naga assumes anyway, and what `aliasing` looks at.
-            Aliased | AliasedPointer | Alignment | ColMajor | CounterBuffer | Flat | Invariant
-            | NoSignedWrap | NoUnsignedWrap | NonReadable | NonUniform | NonWritable
-            | RelaxedPrecision | Restrict | RestrictPointer | Uniform | UniformId | UserSemantic | UserTypeGOOGLE => {}
+            Aliased | AliasedPointer | Alignment | ColMajor | CounterBuffer | Flat | Invariant | NoSignedWrap
+            | NoUnsignedWrap | NonReadable | NonUniform | NonWritable | RelaxedPrecision | Restrict
+            | RestrictPointer | Uniform | UniformId | UserSemantic | UserTypeGOOGLE => {}
             _ => fail!(Unimplemented, "the decoration {kind:?} cannot be translated"),
         }
         Ok(())

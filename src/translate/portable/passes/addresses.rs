@@ -21,13 +21,15 @@ struct Pointers {
 
 pub fn run(m: &mut Editor) -> Result<()> {
     let mut pointers = Pointers::default();
-    let is_address = |it: &&Instruction| it.op() == Op::TypePointer && it.word(0) == StorageClass::PhysicalStorageBuffer as u32;
+    let is_address =
+        |it: &&Instruction| it.op() == Op::TypePointer && it.word(0) == StorageClass::PhysicalStorageBuffer as u32;
     pointers.targets.extend(m.globals.iter().filter(is_address).map(|ty| (ty.id(), ty.word(1))));
     if pointers.targets.is_empty() {
         return Ok(());
     }
     // They go first, since a structure may hold a pointer that is declared after it.
-    let (types, others): (Vec<_>, Vec<_>) = m.take_globals().into_iter().partition(|it| pointers.targets.contains_key(&it.id()));
+    let (types, others): (Vec<_>, Vec<_>) =
+        m.take_globals().into_iter().partition(|it| pointers.targets.contains_key(&it.id()));
     let integer = || vec![Operand::LiteralBit32(64), Operand::LiteralBit32(0)];
     types.iter().for_each(|ty| m.declare(Instruction::new(Op::TypeInt, None, ty.result_id, integer())));
     others.into_iter().filter(|it| it.op() != Op::TypeForwardPointer).for_each(|it| m.declare(it));
@@ -51,7 +53,9 @@ impl Pointers {
         let Some(place) = self.place(m, first).filter(|_| is_access) else { return Ok(Step::Keep) };
         Ok(match op {
             _ if is_chain => Step::Value(self.follow(m, instruction, place)?),
-            _ if instruction.operands.iter().any(buffers::is_coherent) => return refuse("a coherent access through a device address"),
+            _ if instruction.operands.iter().any(buffers::is_coherent) => {
+                return refuse("a coherent access through a device address");
+            }
             Op::Load => Step::Value(load(m, first, place)?),
             Op::Store => store(m, first, place, second).map(|()| Step::Drop)?,
             _ => {
@@ -60,14 +64,20 @@ impl Pointers {
                 let held = if matches!(op, Op::AtomicSMin | Op::AtomicSMax) { "int" } else { "uint" };
                 let held = if shape.kind == Kind::Float { "float" } else { held };
                 let pointer = format!("reinterpret_cast<device metal::atomic_{held}*>($0)");
-                let call = |rest: &str| format!("metal::atomic_{name}_explicit({pointer}, {rest}metal::memory_order_relaxed)");
+                let call =
+                    |rest: &str| format!("metal::atomic_{name}_explicit({pointer}, {rest}metal::memory_order_relaxed)");
                 let body = match operands.len() {
                     0 => format!("return {};", call("")),
                     1 if op == Op::AtomicStore => format!("{};", call(&format!("{held}($1), "))),
                     1 => format!("return {};", call(&format!("{held}($1), "))),
                     _ => atomics::until_exchanged(held, "$2", &call("&old, $1, metal::memory_order_relaxed, "), "old"),
                 };
-                let result = m.call_foreign(&body, 0, (op != Op::AtomicStore).then_some(shape), &[&[first], &operands[..]].concat());
+                let result = m.call_foreign(
+                    &body,
+                    0,
+                    (op != Op::AtomicStore).then_some(shape),
+                    &[&[first], &operands[..]].concat(),
+                );
                 if op == Op::AtomicStore { Step::Drop } else { Step::Value(result) }
             }
         })
@@ -86,7 +96,10 @@ impl Pointers {
         }
         for index in indices {
             let member = m.number(index).filter(|_| m.op_of(place.ty) == Op::TypeStruct).map(|it| it as u32);
-            if [Decoration::Coherent, Decoration::Volatile].iter().any(|&it| m.decoration(place.ty, member, it).is_some()) {
+            if [Decoration::Coherent, Decoration::Volatile]
+                .iter()
+                .any(|&it| m.decoration(place.ty, member, it).is_some())
+            {
                 return refuse("coherent memory at a device address");
             } else if member.is_none() {
                 advance(m, index, place.stride(m));

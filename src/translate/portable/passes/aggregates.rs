@@ -15,7 +15,10 @@ pub fn split_atomic_memory(m: &mut Editor) -> Result<()> {
     let atomic: FastHashSet<_> = atomics.filter(|&root| m.class_of(root) == Some(StorageClass::Workgroup)).collect();
     m.rewrite(|m, instruction| {
         let (op, pointer) = (instruction.op(), instruction.word(0));
-        if !matches!(op, Op::Load | Op::Store) || !atomic.contains(&chain_of(pointer)[0]) || !is_aggregate(m, m.pointee(pointer)) {
+        if !matches!(op, Op::Load | Op::Store)
+            || !atomic.contains(&chain_of(pointer)[0])
+            || !is_aggregate(m, m.pointee(pointer))
+        {
             return Ok(Step::Keep);
         }
         let stored = (op == Op::Store).then(|| instruction.word(1));

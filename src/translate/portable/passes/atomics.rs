@@ -68,7 +68,9 @@ fn check_relaxed(m: &Editor, atomic: &Instruction) -> Result<()> {
 pub fn in_metal(m: &mut Editor, atomic: &Instruction) -> Result<(&'static str, Vec<Word>)> {
     check_relaxed(m, atomic)?;
     let name = match atomic.op() {
-        _ if m.shape(m.pointee(atomic.word(0))).bits.max(m.shape(atomic.ty()).bits) == 64 => return refuse("a 64-bit atomic"),
+        _ if m.shape(m.pointee(atomic.word(0))).bits.max(m.shape(atomic.ty()).bits) == 64 => {
+            return refuse("a 64-bit atomic");
+        }
         Op::AtomicIIncrement => return Ok(("fetch_add", vec![m.word(1)])),
         Op::AtomicIDecrement => return Ok(("fetch_sub", vec![m.word(1)])),
         Op::AtomicCompareExchange => return Ok(("compare_exchange_weak", atomic.words_from(4))),
@@ -89,7 +91,9 @@ pub fn in_metal(m: &mut Editor, atomic: &Instruction) -> Result<(&'static str, V
 
 /// MSL that repeats a weak compare-exchange until it has a reason to fail. `exchange` uses a `ty` called `old`.
 pub fn until_exchanged(ty: &str, expected: &str, exchange: &str, old: &str) -> String {
-    format!("{ty} old = {ty}({expected});\n    while (!{exchange} && uint({old}) == uint({expected})) {{}}\n    return {old};")
+    format!(
+        "{ty} old = {ty}({expected});\n    while (!{exchange} && uint({old}) == uint({expected})) {{}}\n    return {old};"
+    )
 }
 
 fn selects_component(m: &Editor, chain: &Instruction) -> bool {

@@ -27,7 +27,9 @@ pub fn run(m: &mut Editor) -> Result<()> {
             }
             Op::MemoryBarrier => {
                 let kinds = number(1) & KINDS.bits();
-                let is_whole = |it: &&Instruction| it.op() == Op::ControlBarrier && m.number(it.word(0)) == Some(Scope::Workgroup as u64);
+                let is_whole = |it: &&Instruction| {
+                    it.op() == Op::ControlBarrier && m.number(it.word(0)) == Some(Scope::Workgroup as u64)
+                };
                 match m.code.last().filter(is_whole).map(|last| last.word(2)) {
                     Some(earlier) => {
                         let both = m.word(m.number(earlier).unwrap_or(0) as u32 | kinds);

@@ -35,7 +35,11 @@ pub fn run(m: &mut Editor) -> Result<()> {
                 in_subgroup(m, Op::GroupNonUniformShuffle, &[second, lane])
             }
             Op::GroupNonUniformRotateKHR => {
-                let size = if instruction.operands.len() > 3 { m.in_words(instruction.word(3)) } else { m.built_in(BuiltIn::SubgroupSize, 1) };
+                let size = if instruction.operands.len() > 3 {
+                    m.in_words(instruction.word(3))
+                } else {
+                    m.built_in(BuiltIn::SubgroupSize, 1)
+                };
                 let distance = m.in_words(third);
                 let lane = lane_in_cluster(m, size, |m, own| m.binary(Op::IAdd, own, distance));
                 in_subgroup(m, Op::GroupNonUniformShuffle, &[second, lane])

@@ -95,9 +95,11 @@ fn quantize(m: &mut Editor, value: Word) -> Word {
     let raised = m.binary(Op::IAdd, raised, is_odd);
     let mut result = m.with(Op::BitwiseAnd, raised, !0x1FFF);
     let (zero, infinity) = (m.constant(shape.words(), 0), m.constant(shape.words(), INFINITY));
-    for (test, limit, instead) in
-        [(Op::ULessThan, 0x3880_0000, zero), (Op::UGreaterThanEqual, 0x477F_F000, infinity), (Op::UGreaterThan, INFINITY, magnitude)]
-    {
+    for (test, limit, instead) in [
+        (Op::ULessThan, 0x3880_0000, zero),
+        (Op::UGreaterThanEqual, 0x477F_F000, infinity),
+        (Op::UGreaterThan, INFINITY, magnitude),
+    ] {
         let holds = m.compare_with(test, magnitude, limit);
         result = m.select(holds, instead, result);
     }

@@ -10,7 +10,9 @@ pub fn run(m: &mut Editor) -> Result<()> {
         Ok(Step::Value(match instruction.glsl() {
             Some(Glsl::MatrixInverse) => inverse(m, instruction.word(2)),
             // A second component of zero changes nothing.
-            Some(function @ (Glsl::Normalize | Glsl::FaceForward | Glsl::Reflect | Glsl::Refract)) if shape.lanes == 1 => {
+            Some(function @ (Glsl::Normalize | Glsl::FaceForward | Glsl::Reflect | Glsl::Refract))
+                if shape.lanes == 1 =>
+            {
                 let (mut arguments, zero) = (instruction.words_from(2), m.constant(shape, 0));
                 let vectors = if function == Glsl::Refract { 2 } else { arguments.len() };
                 arguments[..vectors].iter_mut().for_each(|argument| *argument = m.join(&[*argument, zero]));
@@ -32,7 +34,8 @@ fn minor(m: &mut Editor, cells: &[Vec<Word>], columns: &[usize], rows: &[usize])
     for (position, &row) in rows.iter().enumerate().filter(|_| rows.len() > 1) {
         let rest = minor(m, cells, &columns[1..], &without(rows, position));
         let term = m.binary(Op::FMul, cells[columns[0]][row], rest);
-        sum = if position == 0 { term } else { m.binary(if position % 2 == 0 { Op::FAdd } else { Op::FSub }, sum, term) };
+        sum =
+            if position == 0 { term } else { m.binary(if position % 2 == 0 { Op::FAdd } else { Op::FSub }, sum, term) };
     }
     sum
 }

@@ -70,14 +70,19 @@ pub fn stand_in_format(entry: &EntryPoint, texel: ScalarKind) -> Result<(spirv::
         ScalarKind::Unsigned => [Rgba32ui, Rgba16ui, Rgba8ui, R32ui],
         _ => [Rgba32f, Rgba16f, Rgba8, R32f],
     };
-    let is_named = |format| entry.bindings.iter().any(|it| matches!(it.kind, BindingKind::StorageImage(it) if it.format == Some(format)));
+    let is_named = |format| {
+        entry.bindings.iter().any(|it| matches!(it.kind, BindingKind::StorageImage(it) if it.format == Some(format)))
+    };
     let both = candidates.into_iter().filter_map(|it| Some((it, ImageFormat::from_name(&format!("{it:?}")).ok()?)));
-    both.into_iter().find(|it| !is_named(it.1)).map_or_else(|| refuse("an image without a format, beside so many others,"), Ok)
+    both.into_iter()
+        .find(|it| !is_named(it.1))
+        .map_or_else(|| refuse("an image without a format, beside so many others,"), Ok)
 }
 
 /// In MSL a texel buffer is read and written as an image of one dimension is, and only its type's name differs.
 fn stand_in_for_types(m: &mut Editor, entry: &EntryPoint) -> Result<()> {
-    let has_dimension = |dim: Dim| m.globals.iter().any(|it| it.op() == Op::TypeImage && it.word(DIMENSION) == dim as u32);
+    let has_dimension =
+        |dim: Dim| m.globals.iter().any(|it| it.op() == Op::TypeImage && it.word(DIMENSION) == dim as u32);
     let has_rows = has_dimension(Dim::Dim1D);
     for at in (0..m.globals.len()).filter(|&at| m.globals[at].op() == Op::TypeImage).collect::<Vec<_>>() {
         let image = &m.globals[at];

@@ -14,7 +14,8 @@ use rspirv::spirv::{Decoration, MemorySemantics as Semantics, Op, Scope, Storage
 /// With `are_atomics_relaxed`, their semantics are ignored: clspv marks OpenCL's relaxed ones as acquiring and releasing.
 pub fn check(m: &Editor, are_atomics_relaxed: bool) -> Result<()> {
     let is_ordering = |scope: Word, semantics: Word| {
-        let is_wide = |scope| [Scope::CrossDevice, Scope::Device, Scope::QueueFamily].iter().any(|&it| it as u64 == scope);
+        let is_wide =
+            |scope| [Scope::CrossDevice, Scope::Device, Scope::QueueFamily].iter().any(|&it| it as u64 == scope);
         let semantics = Semantics::from_bits_retain(m.number(semantics).unwrap_or(0) as u32);
         m.number(scope).is_some_and(is_wide)
             && semantics.intersects(Semantics::UNIFORM_MEMORY | Semantics::IMAGE_MEMORY)
@@ -27,12 +28,15 @@ pub fn check(m: &Editor, are_atomics_relaxed: bool) -> Result<()> {
         let (op, [first, second, third]) = (instruction.op(), [0, 1, 2].map(|index| instruction.word(index)));
         let root = roots.get(&first).copied().unwrap_or(first);
         let class = m.class_of(root);
-        let is_resource = matches!(class, Some(StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant));
+        let is_resource =
+            matches!(class, Some(StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant));
         match op {
             Op::MemoryBarrier => orders |= is_ordering(first, second),
             Op::ControlBarrier => orders |= is_ordering(second, third),
             _ if !is_resource => {}
-            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::ImageTexelPointer => drop(roots.insert(instruction.id(), root)),
+            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::ImageTexelPointer => {
+                drop(roots.insert(instruction.id(), root))
+            }
             Op::Load if class == Some(StorageClass::UniformConstant) => drop(roots.insert(instruction.id(), root)),
             Op::Load | Op::ImageRead | Op::Store | Op::ImageWrite => {
                 if matches!(op, Op::Load | Op::ImageRead) { &mut read } else { &mut written }.insert(root);
@@ -47,7 +51,8 @@ pub fn check(m: &Editor, are_atomics_relaxed: bool) -> Result<()> {
         }
         let semantics = if op == Op::MemoryBarrier { second } else { third };
         let is_synchronizing = is_atomic(op) || matches!(op, Op::MemoryBarrier | Op::ControlBarrier);
-        publishes_all |= is_synchronizing && m.number(semantics).is_some_and(|it| it as u32 & Semantics::MAKE_AVAILABLE.bits() != 0);
+        publishes_all |=
+            is_synchronizing && m.number(semantics).is_some_and(|it| it as u32 & Semantics::MAKE_AVAILABLE.bits() != 0);
     }
     let is_handed_over = |&&root: &&Word| publishes_all || shared.contains(&root) || is_declared_coherent(m, root);
     match read.intersection(&written).filter(is_handed_over).min().filter(|_| orders && signals) {

@@ -1,7 +1,7 @@
 //! `NoContraction` forbids fusing an operation with others, and reordering it among them. No other language has it.
 //!
-//! So the bits of each such operation's operands and result are flipped by a mask that is always zero, which no
-//! compiler can know.
+//! So the bits of each such operation's operands and result are combined with a mask that is always zero, which no
+//! compiler can know. It is an `or`, because two exclusive ones would cancel.
 
 use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step};
@@ -18,8 +18,18 @@ pub fn run(m: &mut Editor) -> Result<()> {
         use Op::*;
         let is_arithmetic = matches!(
             instruction.op(),
-            FAdd | FSub | FMul | FDiv | FRem | FMod | Dot | VectorTimesScalar | MatrixTimesScalar | VectorTimesMatrix
-                | MatrixTimesVector | MatrixTimesMatrix | OuterProduct
+            FAdd | FSub
+                | FMul
+                | FDiv
+                | FRem
+                | FMod
+                | Dot
+                | VectorTimesScalar
+                | MatrixTimesScalar
+                | VectorTimesMatrix
+                | MatrixTimesVector
+                | MatrixTimesMatrix
+                | OuterProduct
         );
         let is_strict = |mode: u32| mode & CONTRACT_AND_REASSOCIATE != CONTRACT_AND_REASSOCIATE;
         let mode = m.decoration(instruction.id(), None, Decoration::FPFastMathMode).filter(|_| m.has_float_controls);
@@ -29,7 +39,11 @@ pub fn run(m: &mut Editor) -> Result<()> {
         }
         let mask = zero(m);
         let operands = instruction.words_from(0).into_iter().map(|operand| {
-            Operand::IdRef(if hidden.contains(&operand) || m.is_constant(operand) { operand } else { hide(m, operand, mask) })
+            Operand::IdRef(if hidden.contains(&operand) || m.is_constant(operand) {
+                operand
+            } else {
+                hide(m, operand, mask)
+            })
         });
         let operands = operands.collect();
         let result = m.emit(instruction.op(), instruction.ty(), operands);
@@ -58,6 +72,6 @@ fn hide(m: &mut Editor, value: Word, mask: Word) -> Word {
     let integers = if shape.bits == 64 { Shape::WORD.lanes(2) } else { shape.kind(Kind::Unsigned) };
     let mask = m.convert(Op::UConvert, mask, integers.lanes(1));
     let (bits, mask) = (m.convert(Op::Bitcast, value, integers), m.splat(mask, integers.lanes));
-    let flipped = m.binary(Op::BitwiseXor, bits, mask);
-    m.convert(Op::Bitcast, flipped, shape)
+    let masked = m.binary(Op::BitwiseOr, bits, mask);
+    m.convert(Op::Bitcast, masked, shape)
 }

@@ -20,10 +20,13 @@ pub fn run(m: &mut Editor) -> Result<()> {
         };
         let (shape, value) = (m.shape(instruction.ty()), instruction.word(2));
         let value = if shape.kind == Kind::Bool { m.count(value, shape.words()) } else { value };
-        let has_scans = matches!(op, GroupNonUniformIAdd | GroupNonUniformFAdd | GroupNonUniformIMul | GroupNonUniformFMul);
+        let has_scans =
+            matches!(op, GroupNonUniformIAdd | GroupNonUniformFAdd | GroupNonUniformIMul | GroupNonUniformFMul);
         let result = match GroupOperation::from_u32(instruction.word(1)).unwrap_or(GroupOperation::Reduce) {
             GroupOperation::InclusiveScan | GroupOperation::ExclusiveScan if has_scans => return Ok(Step::Keep),
-            GroupOperation::Reduce => m.emit(op, m.type_of(value), [&instruction.operands[..2], &[Operand::IdRef(value)]].concat()),
+            GroupOperation::Reduce => {
+                m.emit(op, m.type_of(value), [&instruction.operands[..2], &[Operand::IdRef(value)]].concat())
+            }
             GroupOperation::InclusiveScan | GroupOperation::ExclusiveScan | GroupOperation::ClusteredReduce => {
                 lane_by_lane(m, instruction, op, value)
             }

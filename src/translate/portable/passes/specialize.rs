@@ -29,9 +29,14 @@ pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
             _ => fold(m, &global)
                 .ok_or_else(|| error!(Unimplemented, "the constant operation Op{op:?} cannot be translated"))?,
         };
-        if op == Op::TypeArray && m.number(global.word(1)).is_some_and(|length| length == 0 || length > i32::MAX as u64) {
-            fail!(InvalidArgument, "an array's length comes to {} with these specialisation constants; set them, as \
-                `--set NAME=VALUE` does", m.number(global.word(1)).unwrap_or(0));
+        if op == Op::TypeArray && m.number(global.word(1)).is_some_and(|length| length == 0 || length > i32::MAX as u64)
+        {
+            fail!(
+                InvalidArgument,
+                "an array's length comes to {} with these specialisation constants; set them, as \
+                `--set NAME=VALUE` does",
+                m.number(global.word(1)).unwrap_or(0)
+            );
         }
         super::allowed::check_parts("operations on constants would copy", m.copied_parts)?;
         match value {

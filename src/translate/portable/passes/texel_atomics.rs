@@ -26,21 +26,27 @@ pub fn run(m: &mut Editor) -> Result<()> {
         let mut lanes = m.split(position);
         let layer = if images::is_arrayed(m, m.type_of(image)) { lanes.pop() } else { None };
         let place = if layer.is_some() { "$1, $2" } else { "$1" };
-        let arguments: Vec<_> = [image, m.join(&lanes)].into_iter().chain(layer).chain(operands.iter().copied()).collect();
+        let arguments: Vec<_> =
+            [image, m.join(&lanes)].into_iter().chain(layer).chain(operands.iter().copied()).collect();
         let (held, last) = (if kind == Kind::Signed { "int" } else { "uint" }, arguments.len() - 1);
         let (texel, value) = (format!("metal::{held}4"), format!("${}", last + 1 - operands.len()));
         let exchange = |new: &str| format!("$0.atomic_compare_exchange_weak({place}, &old, {texel}({new}))");
         let body = match op {
             Op::AtomicLoad => format!("return $0.atomic_load({place}).x;"),
             Op::AtomicStore => format!("$0.atomic_store({place}, {texel}({value}));"),
-            Op::AtomicCompareExchange => atomics::until_exchanged(&texel, &format!("${last}"), &exchange(&value), "old.x"),
+            Op::AtomicCompareExchange => {
+                atomics::until_exchanged(&texel, &format!("${last}"), &exchange(&value), "old.x")
+            }
             // Metal compares as the image's type does.
             Op::AtomicSMin | Op::AtomicSMax | Op::AtomicUMin | Op::AtomicUMax
                 if (kind == Kind::Signed) != matches!(op, Op::AtomicSMin | Op::AtomicSMax) =>
             {
                 let other = if kind == Kind::Signed { "uint" } else { "int" };
                 let new = format!("metal::{}({other}(old.x), {other}({value}))", name.trim_start_matches("fetch_"));
-                format!("{texel} old = $0.atomic_load({place});\n    while (!{}) {{}}\n    return old.x;", exchange(&new))
+                format!(
+                    "{texel} old = $0.atomic_load({place});\n    while (!{}) {{}}\n    return old.x;",
+                    exchange(&new)
+                )
             }
             _ => format!("return $0.atomic_{name}({place}, {texel}({value})).x;"),
         };
