@@ -45,14 +45,16 @@ class Constants(CommandTest):
             variables = "".join(f"var a{at} = {it}; " for at, it in enumerate(arguments))
             form = re.sub(r"\{.*?\}", "{}", expression)
             constant, computed = form.format(*arguments), form.format(*(f"a{at}" for at in range(len(arguments))))
-            lines.append(f"{{ const c = {constant}; o[{2 * index}] = f32(c); {variables}o[{2 * index + 1}] = f32({computed}); }}")
+            lines.append(
+                f"{{ const c = {constant}; o[{2 * index}] = f32(c); {variables}o[{2 * index + 1}] = f32({computed}); }}"
+            )
         self.write("all.wgsl", RESULT + "@compute @workgroup_size(1) fn main() {\n" + "\n".join(lines) + "\n}")
         self.halyard("run", "all.wgsl", f"zeros:f32:{2 * len(lines)}", "--workgroups", 1, "--save", ".")
-        results = self.load("o.npy")
+        results = self.load("arg0.npy")
         self.assertGreater(len(set(results)), 70)
-        for expression, constant, computed in zip(EXPRESSIONS, results[::2], results[1::2], strict=True):
+        for expression, folded, at_run_time in zip(EXPRESSIONS, results[::2], results[1::2], strict=True):
             with self.subTest(expression):
-                self.assertAlmostEqual(constant, computed, delta=1e-3)
+                self.assertAlmostEqual(folded, at_run_time, delta=1e-3)
 
 
 class Warnings(CommandTest):
@@ -64,14 +66,23 @@ class Warnings(CommandTest):
         self.assertRegex(done.stderr, "warning: WGSL at 3:14: .* barrier")
         self.environment["HALYARD_LOG"] = "warning"
         self.assertIn("3:14", self.run_it("run", "k.wgsl", "zeros:f32:2", "--workgroups", 1, "--save", ".").stderr)
-        self.assertEqual(self.load("o.npy"), [3, 3])
+        self.assertEqual(self.load("arg0.npy"), [3, 3])
 
 
 class Values(CommandTest):
     def test_pack_gives_a_value_to_each_kernel_that_has_the_constant(self) -> None:
-        self.halyard("pack", "add.wgsl", CASES / "spirv/translate-no-specialization/k.spv", "-o", "both.fb", "--set", "gain=0.5", "--set=N=4")
+        self.halyard(
+            "pack",
+            "add.wgsl",
+            CASES / "spirv/translate-no-specialization/k.spv",
+            "-o",
+            "both.fb",
+            "--set",
+            "gain=0.5",
+            "--set=N=4",
+        )
         self.halyard("run", "both.fb", "-e", 0, "a.npy", "b.npy", "zeros:f32:4", "--workgroups", 2, "--save", ".")
-        self.assertEqual(self.load("sum.npy"), [5.5, 11, 16.5, 22])
+        self.assertEqual(self.load("arg2.npy"), [5.5, 11, 16.5, 22])
 
     def test_a_cached_translation_is_only_for_its_own_values(self) -> None:
         self.environment["HALYARD_CACHE_DIR"] = str(self.folder / "cache")
@@ -96,21 +107,23 @@ class Options(CommandTest):
         self.refused("option `subgroup_size`", *arguments)
         self.environment["HALYARD_SUBGROUP_SIZE"] = re.findall(r"\bsubgroup_size: (\d+)", self.halyard("devices"))[0]
         self.halyard(*arguments)
-        self.assertEqual(self.load("o.npy"), [1, 0])
+        self.assertEqual(self.load("arg0.npy"), [1, 0])
 
     def test_checked_clamps_an_index_that_does_not_fit(self) -> None:
         body = "var a = array(1.0, 2, 3); for (var k = -1; k != 5; k += 3) { a[k + i32(o[0])] += 10; } o[1] = a[2];"
         self.write("k.wgsl", f"{RESULT}@compute @workgroup_size(1) fn main() {{ {body} o[2] = a[0] + a[1]; }}")
         self.environment["HALYARD_CHECKED"] = "1"
         self.halyard("run", "k.wgsl", "zeros:f32:3", "--workgroups", 1, "--save", ".")
-        self.assertEqual(self.load("o.npy"), [0, 23, 3])
+        self.assertEqual(self.load("arg0.npy"), [0, 23, 3])
 
     def test_an_image_that_no_device_makes_translates_and_is_refused_by_name_at_launch(self) -> None:
         body = "@compute @workgroup_size(1) fn main() { o[0] = f32(textureDimensions(sky).x); }"
         self.write("k.wgsl", f"{RESULT}@group(0) @binding(1) var sky: texture_cube<f32>;\n{body}")
         self.assertIn("texturecube", self.halyard("translate", "k.wgsl", "--to", "msl"))
         image = {"input": "a.npy", "image": {"format": "r32f", "width": 2, "height": 2}}
-        self.refused("cube images", "run", self.case(executable="k.wgsl", workgroups=[1], args=[{"expect": "a.npy"}, image]))
+        self.refused(
+            "cube images", "run", self.case(executable="k.wgsl", workgroups=[1], args=[{"expect": "a.npy"}, image])
+        )
 
 
 if __name__ == "__main__":

@@ -67,7 +67,9 @@ FUNCTIONS: dict[str, Callable[..., int]] = {
 def combine(text: str, model: Callable[..., Any], *parts: Expression) -> Expression:
     """`text` has a pair of braces for each part."""
     is_constant = all(part.is_constant for part in parts)
-    return Expression(text.format(*(it.text for it in parts)), lambda m: model(*(it.value(m) for it in parts)), is_constant)
+    return Expression(
+        text.format(*(it.text for it in parts)), lambda m: model(*(it.value(m) for it in parts)), is_constant
+    )
 
 
 def each(scalar: Type, model: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,7 +101,13 @@ class Expressions:
                 chosen = combine(f"{{}} % {len(whole.parts)}", lambda a: a % len(whole.parts), self.make(U32, 0))
                 space = "let" if space == "const" and not chosen.is_constant else space
             text = f"{place.text}[{chosen.text}]"
-        return Place(text, whole.parts[index][0], lambda m: (operator.getitem(*place.find(m)), chosen.value(m)), space, whole.is_vector)
+        return Place(
+            text,
+            whole.parts[index][0],
+            lambda m: (operator.getitem(*place.find(m)), chosen.value(m)),
+            space,
+            whole.is_vector,
+        )
 
     def find(self, type: Type, depth: int, is_wanted: Callable[[Place], bool] = lambda _: True) -> Place | None:
         visible = [it for it in self.places if (it.space == "const" or not self.is_constant) and is_wanted(it)]
@@ -129,7 +137,9 @@ class Expressions:
         while left:
             count = self.random.randint(1, min(left, len(type.parts) - 1))
             is_literal = count == 1 and self.random.random() < 0.4
-            parts.append(self.literal(type.scalar, True) if is_literal else self.make(vector(type.scalar, count), depth - 1))
+            parts.append(
+                self.literal(type.scalar, True) if is_literal else self.make(vector(type.scalar, count), depth - 1)
+            )
             left -= count
         return combine(f"{type.name}({', '.join(['{}'] * len(parts))})", lambda *values: flatten(list(values)), *parts)
 
@@ -157,9 +167,16 @@ class Expressions:
     def condition(self, count: int, depth: int) -> Expression:
         if count == 1 and self.random.random() < 0.4:
             sign, model = self.random.choice([("&&", operator.and_), ("||", operator.or_)])
-            return combine(f"({{}} {sign} !{{}})", lambda a, b: model(bool(a), not b), self.make(BOOL, depth), self.make(BOOL, depth))
+            return combine(
+                f"({{}} {sign} !{{}})",
+                lambda a, b: model(bool(a), not b),
+                self.make(BOOL, depth),
+                self.make(BOOL, depth),
+            )
         operand, sign = vector(self.random.choice([U32, I32, F32]), count), self.random.choice(list(COMPARISONS))
-        return combine(f"({{}} {sign} {{}})", each(BOOL, COMPARISONS[sign]), self.make(operand, depth), self.make(operand, depth))
+        return combine(
+            f"({{}} {sign} {{}})", each(BOOL, COMPARISONS[sign]), self.make(operand, depth), self.make(operand, depth)
+        )
 
     def float_operation(self, type: Type, depth: int) -> Expression:
         count, integers = max(1, len(type.parts)), vector(I32, max(1, len(type.parts)))
@@ -172,11 +189,19 @@ class Expressions:
         elif choice == 2 and count > 1:
             columns = [self.make(type, 0) for _ in range(count)]
             matrix = combine(f"mat{count}x{count}({', '.join(['{}'] * count)})", lambda *it: list(it), *columns)
-            result = combine("(transpose({}) * {})", lambda m, v: [sum(map(operator.mul, it, v)) for it in m], matrix, a)
+            result = combine(
+                "(transpose({}) * {})", lambda m, v: [sum(map(operator.mul, it, v)) for it in m], matrix, a
+            )
         else:
-            return combine(f"{type.name}({{}} >> {vector(U32, count).name}(28))", each(F32, lambda a: a >> 28), self.make(integers, depth))
+            return combine(
+                f"{type.name}({{}} >> {vector(U32, count).name}(28))",
+                each(F32, lambda a: a >> 28),
+                self.make(integers, depth),
+            )
         # Going through integers keeps the value small, and a zero positive.
-        return combine(f"{type.name}(({integers.name}({{}}) & {integers.name}(15)) - 8)", each(F32, lambda a: a % 16 - 8), result)
+        return combine(
+            f"{type.name}(({integers.name}({{}}) & {integers.name}(15)) - 8)", each(F32, lambda a: a % 16 - 8), result
+        )
 
     def integer_operation(self, type: Type, depth: int) -> Expression:
         scalar, count, choice = type.scalar, max(1, len(type.parts)), self.random.random()
@@ -194,17 +219,21 @@ class Expressions:
         if choice < 0.42:
             offset, bits = self.random.randrange(24), self.random.randint(1, 8)
             sign = 1 << (bits - 1) if scalar == I32 else 0
-            return combine(f"extractBits({{}}, {offset}, {bits})", each(scalar, lambda a: ((a >> offset) % 2**bits ^ sign) - sign), a)
+            return combine(
+                f"extractBits({{}}, {offset}, {bits})",
+                each(scalar, lambda a: ((a >> offset) % 2**bits ^ sign) - sign),
+                a,
+            )
         if choice < 0.55:
             return self.shift(scalar, a, self.make(vector(U32, count), depth))
         b = self.make(type, depth)
         if choice < 0.62:
             name, model = self.random.choice([("min", min), ("max", max)])
             return combine(f"{name}({{}}, {{}})", each(scalar, model), a, b)
-        sign = self.random.choice(list(OPERATORS))
-        if sign in "/%" and b.is_constant and {0, -1} & set(flatten(b.value(self.constants))):
-            sign = "^"
-        return combine(f"({{}} {sign} {{}})", each(scalar, OPERATORS[sign]), a, b)
+        symbol = self.random.choice(list(OPERATORS))
+        if symbol in "/%" and b.is_constant and {0, -1} & set(flatten(b.value(self.constants))):
+            symbol = "^"
+        return combine(f"({{}} {symbol} {{}})", each(scalar, OPERATORS[symbol]), a, b)
 
     def shift(self, scalar: Type, value: Expression, count: Expression) -> Expression:
         """A constant count must be less than the width, and a constant must lose no bit."""

@@ -32,7 +32,9 @@ class Statement:
 
 
 def sequence(statements: list[Statement]) -> Statement:
-    return Statement("\n".join(it.text for it in statements), lambda m: next(filter(None, (it.run(m) for it in statements)), None))
+    return Statement(
+        "\n".join(it.text for it in statements), lambda m: next(filter(None, (it.run(m) for it in statements)), None)
+    )
 
 
 def store(place: Place, value: Callable[[Memory], Any]) -> Callable[[Memory], None]:
@@ -94,12 +96,16 @@ class Generator(Expressions):
                 new = dict(zip(picked, value.value(memory)))
                 return [new.get(index, old) for index, old in enumerate(place.read().value(memory))]
 
-            return Statement(f"{place.text}.{'xyzw'[picked[0]]}{'xyzw'[picked[1]]} = {value.text};", store(place, swizzled))
+            return Statement(
+                f"{place.text}.{'xyzw'[picked[0]]}{'xyzw'[picked[1]]} = {value.text};", store(place, swizzled)
+            )
         value, sign = self.make(place.type, 3), self.random.choice("+-*^|")
         if place.type.scalar == F32 or (place.type.parts and not place.type.is_vector) or self.random.random() < 0.4:
             return Statement(f"{place.text} = {value.text};", store(place, value.value))
         model = each(place.type.scalar, OPERATORS[sign])
-        return Statement(f"{place.text} {sign}= {value.text};", store(place, lambda m: model(place.read().value(m), value.value(m))))
+        return Statement(
+            f"{place.text} {sign}= {value.text};", store(place, lambda m: model(place.read().value(m), value.value(m)))
+        )
 
     def pointer(self, name: str, place: Place) -> Place:
         return Place(f"(*{name})", place.type, lambda memory: memory[name], place.space)
@@ -143,16 +149,24 @@ class Generator(Expressions):
             ending = (first if selector.value(memory) % 4 in (0, 3) else rest).run(memory)
             return None if ending == "break" else ending
 
-        return Statement(f"switch {selector.text} % 4 {{\ncase 0, 3 {{\n{first.text}\n}}\ndefault {{\n{rest.text}\n}}\n}}", run)
+        return Statement(
+            f"switch {selector.text} % 4 {{\ncase 0, 3 {{\n{first.text}\n}}\ndefault {{\n{rest.text}\n}}\n}}", run
+        )
 
     def loop(self, depth: int) -> Statement:
         name, turns, outer = self.fresh("k"), self.random.randint(1, 4), (list(self.places), self.is_in_loop)
-        header, footer, counts = self.random.choice([
-            (f"for (var {name} = 0u; {name} < {turns}; {name}++) {{", "}", range(turns)),
-            (f"for (var {name} = {turns}u; {name} > 0; {name}--) {{", "}", range(turns, 0, -1)),
-            (f"var {name} = 0u; while {name} != {turns} {{ {name}++;", "}", range(1, turns + 1)),
-            (f"var {name} = 0u; loop {{ {{", f"}} continuing {{ {name} += 1; break if {name} >= {turns}; }} }}", range(turns)),
-        ])
+        header, footer, counts = self.random.choice(
+            [
+                (f"for (var {name} = 0u; {name} < {turns}; {name}++) {{", "}", range(turns)),
+                (f"for (var {name} = {turns}u; {name} > 0; {name}--) {{", "}", range(turns, 0, -1)),
+                (f"var {name} = 0u; while {name} != {turns} {{ {name}++;", "}", range(1, turns + 1)),
+                (
+                    f"var {name} = 0u; loop {{ {{",
+                    f"}} continuing {{ {name} += 1; break if {name} >= {turns}; }} }}",
+                    range(turns),
+                ),
+            ]
+        )
         self.places.append(named(name, U32, "let"))
         self.is_in_loop = True
         body = self.block(depth - 1)
@@ -171,13 +185,27 @@ class Generator(Expressions):
         if not endings:
             return self.assignment()
         condition, ending = self.make(BOOL, 2), self.random.choice(endings)
-        return Statement(f"if {condition.text} {{ {ending}{' 7' * (ending == 'return')}; }}", lambda m: ending if condition.value(m) else None)
+        return Statement(
+            f"if {condition.text} {{ {ending}{' 7' * (ending == 'return')}; }}",
+            lambda m: ending if condition.value(m) else None,
+        )
 
     def block(self, depth: int, length: int = 0) -> Statement:
         outer = list(self.places)
-        simple: list[Callable[[], Statement]] = [self.declaration, self.pointer_declaration, self.jump, *[self.assignment] * 4]
-        nested: list[Callable[[], Statement]] = [lambda: self.call(depth), lambda: self.choice(depth), lambda: self.loop(depth)]
-        statements = [self.random.choice(simple + nested * (depth > 0))() for _ in range(length or self.random.randint(1, 3))]
+        simple: list[Callable[[], Statement]] = [
+            self.declaration,
+            self.pointer_declaration,
+            self.jump,
+            *[self.assignment] * 4,
+        ]
+        nested: list[Callable[[], Statement]] = [
+            lambda: self.call(depth),
+            lambda: self.choice(depth),
+            lambda: self.loop(depth),
+        ]
+        statements = [
+            self.random.choice(simple + nested * (depth > 0))() for _ in range(length or self.random.randint(1, 3))
+        ]
         self.places = outer
         return sequence(statements)
 
@@ -199,18 +227,24 @@ class Generator(Expressions):
         memory = {"source": source.random_value(self.random), "result": result.random_value(self.random)}
         memory |= {"own": own.zero(), "tile": shared.zero(), **self.constants}
         before = result.encode(memory["result"])
-        self.places += [named("source", source, "let"), named("result", result, "storage"), named("own", own, "private")]
+        self.places += [
+            named("source", source, "let"),
+            named("result", result, "storage"),
+            named("own", own, "private"),
+        ]
         self.places += [named("tile", shared, "workgroup"), named("chosen", U32, "let")]
         memory["chosen"] = memory[override.text]
         body = self.block(2, 10)
         body.run(memory)
-        text = "\n".join([
-            *self.declarations,
-            *(it.text for it in constants),
-            f"@group(0) @binding(0) var<{self.random.choice(['storage', 'storage', 'uniform'])}> source: Source;",
-            "@group(0) @binding(1) var<storage, read_write> result: Result;",
-            f"var<private> own: {own.name};\nalias Tile = {shared.name};\nvar<workgroup> tile: Tile;",
-            f"@compute @workgroup_size(1) fn main() {{\nlet chosen = {override.text};",
-            f"let kept = source.m0;\nlet held = result.m0;\n{body.text}\n}}\n",
-        ])
+        text = "\n".join(
+            [
+                *self.declarations,
+                *(it.text for it in constants),
+                f"@group(0) @binding(0) var<{self.random.choice(['storage', 'storage', 'uniform'])}> source: Source;",
+                "@group(0) @binding(1) var<storage, read_write> result: Result;",
+                f"var<private> own: {own.name};\nalias Tile = {shared.name};\nvar<workgroup> tile: Tile;",
+                f"@compute @workgroup_size(1) fn main() {{\nlet chosen = {override.text};",
+                f"let kept = source.m0;\nlet held = result.m0;\n{body.text}\n}}\n",
+            ]
+        )
         return Program(self.seed, text, source.encode(memory["source"]), before, result.encode(memory["result"]))

@@ -18,7 +18,9 @@ ELEMENTS |= {"i4": "i", "u4": "I", "i8": "q", "u8": "Q"}
 
 
 def halyard(*arguments):
-    return subprocess.run([os.environ["HALYARD_COMMAND"], *arguments], capture_output=True, check=True, text=True).stdout
+    return subprocess.run(
+        [os.environ["HALYARD_COMMAND"], *arguments], capture_output=True, check=True, text=True
+    ).stdout
 
 
 def read_npy(path):
@@ -92,7 +94,10 @@ class Case:
     def arrays(self):
         """Each buffer or image of the case, with its set and binding."""
         places = [it["place"] for it in self.entry.get("arguments", [])]
-        listed = [*((it, it) for it in self.keys.get("bindings", [])), *zip(self.keys.get("args", []), places, strict=False)]
+        listed = [
+            *((it, it) for it in self.keys.get("bindings", [])),
+            *zip(self.keys.get("args", []), places, strict=False),
+        ]
         return [(it, (place["set"], place["binding"])) for it, place in listed if "input" in it or "expect" in it]
 
     def supplied_resources(self):
@@ -115,7 +120,9 @@ class Case:
             if "image" in it or "texels" in it:
                 shape = it.get("image", {"width": len(data) // 4})
                 width, height, layers = (shape.get(axis, 1) for axis in ("width", "height", "layers"))
-                bindings[slot] = Image(width, height, memory.address, len(data) // (4 * width * height * layers), layers)
+                bindings[slot] = Image(
+                    width, height, memory.address, len(data) // (4 * width * height * layers), layers
+                )
         for launch, function in zip(self.launches, functions, strict=True):
             blocks = {slot: Memory(data) for slot, data in launch.blocks.items()}
             # A WGSL container keeps its constants in a uniform buffer.

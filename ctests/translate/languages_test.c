@@ -43,6 +43,40 @@ DEVICE_TEST(spirv_is_of_the_chosen_entry_point_and_keeps_its_bindings) {
   EXPECT_EQ((int32_t)word_at(out.buffer, 0), -3);
 }
 
+DEVICE_TEST(each_translation_takes_values_for_constants) {
+  halyard_program_t* program = program_of(text_blob(
+      "@group(0) @binding(0) var<storage, read_write> out: array<i32>;\n"
+      "override factor: i32;\n"
+      "@compute @workgroup_size(1) fn main() { out[0] = factor / 2; }\n"));
+  iree_string_pair_t value = {IREE_SV("factor"), IREE_SV("-2468")};
+  iree_byte_span_t wgsl, spirv, packed;
+  OK(halyard_wgsl_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &wgsl));
+  OK(halyard_spirv_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &spirv));
+  OK(halyard_pack_programs_with_values(1, &program, 1, &value, NULL, host_allocator, &packed));
+  kernel_t kernels[] = {load("wgsl", keep(wgsl), new_layout("w", 0)), load("spirv", keep(spirv), new_layout("w", 0)),
+                        open_packed(keep(packed), new_layout("w", 0), 1)};
+  for (size_t i = 0; i < COUNT_OF(kernels); ++i) {
+    iree_hal_buffer_ref_t out = whole(new_buffer(NULL, 4));
+    iree_hal_command_buffer_t* commands = begin();
+    OK(iree_hal_command_buffer_push_descriptor_set(commands, kernels[i].layout, 0, 1, &out));
+    OK(dispatch(commands, kernels[i], 1));
+    finish(commands);
+    EXPECT_EQ((int32_t)word_at(out.buffer, 0), -1234);
+  }
+
+  halyard_msl_t* msl = NULL;
+  OK(halyard_msl_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &msl));
+  EXPECT(strstr(msl->source, "-1234"));
+  iree_allocator_free(host_allocator, msl);
+
+  value.key = IREE_SV("fcator");
+  REFUSED(IREE_STATUS_NOT_FOUND, "factor",
+          halyard_wgsl_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &wgsl));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "values",
+          halyard_wgsl_from_program_with_values(program, 0, 1, NULL, NULL, host_allocator, &wgsl));
+  halyard_program_release(program);
+}
+
 DEVICE_TEST(what_wgsl_lacks_is_refused_by_name) {
   const char* cases[][2] = {
       {"corpus/clspv/variable_pointers/kernel.spv", "variable pointers"},

@@ -1197,6 +1197,17 @@ iree_status_t halyard_msl_from_program(const halyard_program_t *program,
                                        iree_allocator_t host_allocator,
                                        struct halyard_msl_t **out_msl);
 
+// As halyard_msl_from_program, with values as halyard_wgsl_from_program_with_values takes them.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_from_program_with_values(const halyard_program_t *program,
+                                                   iree_host_size_t entry,
+                                                   iree_host_size_t value_count,
+                                                   const iree_string_pair_t *values,
+                                                   const halyard_options_t *options,
+                                                   iree_allocator_t host_allocator,
+                                                   struct halyard_msl_t **out_msl);
+
 // -------------------------------------------------------------------------------------------------
 // Options. Wherever a function takes them, NULL gives the defaults and the environment.
 // -------------------------------------------------------------------------------------------------
@@ -1384,6 +1395,18 @@ iree_status_t halyard_wgsl_from_program(const halyard_program_t *program,
                                         iree_allocator_t allocator,
                                         iree_byte_span_t *out_text);
 
+// As halyard_wgsl_from_program, with values for overrides or specialisation constants. Each key is a
+// name or an id, and each value is text such as "64", "0.5" or "true".
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_wgsl_from_program_with_values(const halyard_program_t *program,
+                                                    iree_host_size_t entry,
+                                                    iree_host_size_t value_count,
+                                                    const iree_string_pair_t *values,
+                                                    const halyard_options_t *options,
+                                                    iree_allocator_t allocator,
+                                                    iree_byte_span_t *out_text);
+
 // One entry point as a SPIR-V module for Vulkan, with its own sets and bindings.
 // Ownership: borrows its arguments. Free the result's data with `allocator`.
 // Threads: any.
@@ -1393,6 +1416,18 @@ iree_status_t halyard_spirv_from_program(const halyard_program_t *program,
                                          iree_allocator_t allocator,
                                          iree_byte_span_t *out_code);
 
+// As halyard_spirv_from_program, with values as halyard_wgsl_from_program_with_values takes them. They
+// become the defaults of SPIR-V's own specialisation constants.
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_spirv_from_program_with_values(const halyard_program_t *program,
+                                                     iree_host_size_t entry,
+                                                     iree_host_size_t value_count,
+                                                     const iree_string_pair_t *values,
+                                                     const halyard_options_t *options,
+                                                     iree_allocator_t allocator,
+                                                     iree_byte_span_t *out_code);
+
 // Every entry point of WGSL, SPIR-V or IREE programs, in order, as one `webgpu-wgsl-fb` executable.
 // Ownership: borrows its arguments. Free the result's data with `allocator`.
 // Threads: any.
@@ -1401,6 +1436,18 @@ iree_status_t halyard_pack_programs(iree_host_size_t program_count,
                                     const halyard_options_t *options,
                                     iree_allocator_t allocator,
                                     iree_byte_span_t *out_executable);
+
+// As halyard_pack_programs, with values as halyard_wgsl_from_program_with_values takes them. Each goes
+// to every kernel that has such a constant.
+// Ownership: borrows its arguments. Free the result's data with `allocator`.
+// Threads: any.
+iree_status_t halyard_pack_programs_with_values(iree_host_size_t program_count,
+                                                halyard_program_t *const *programs,
+                                                iree_host_size_t value_count,
+                                                const iree_string_pair_t *values,
+                                                const halyard_options_t *options,
+                                                iree_allocator_t allocator,
+                                                iree_byte_span_t *out_executable);
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave

@@ -26,7 +26,7 @@ fn access_follows_the_code_and_not_the_declarations() {
     for environment in ["vulkan1.0", "vulkan1.2"] {
         let entry = only_entry(glsl(environment, source));
         assert_eq!(access(&entry), "0.1rw 0.3 0.4r 2.7rw");
-        assert_eq!(entry.bindings.iter().map(|it| it.min_size).collect::<Vec<_>>(), [4, 0, 64, 16]);
+        assert_eq!(entry.bindings.iter().map(|it| it.min_size).collect::<Vec<_>>(), [4, 0, 56, 16]);
         assert_eq!(
             (entry.bindings[0].kind, entry.bindings[2].kind),
             (BindingKind::StorageBuffer, BindingKind::UniformBuffer)
@@ -80,7 +80,7 @@ fn features_have_the_names_of_vulkan() {
     );
     assert_eq!(
         needs("EXT_shader_realtime_clock", "", "o[0] = clockRealtime2x32EXT().x;"),
-        "SPV_KHR_shader_clock ShaderClockKHR"
+        "shaderDeviceClock SPV_KHR_shader_clock ShaderClockKHR"
     );
     assert_eq!(feature_list(&only_entry(glsl("vulkan1.2", "void main() {}"))), "spirv1.5");
 }

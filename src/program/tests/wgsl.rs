@@ -64,7 +64,7 @@ fn overrides_are_numbered_and_applied() {
     assert_refused(program.specialized_shape(0, &[].into()), Code::InvalidArgument, "`width` (id 1)");
     assert_eq!(program.specialized_shape(0, &[(1, 8), (0, 3)].into()).unwrap(), ([8, 3, 1], 68));
     assert_eq!(program.specialized_shape(1, &[(1, 8)].into()).unwrap(), ([2, 1, 1], 0));
-    assert_refused(program.specialized_shape(1, &[(0, -1i32 as u64)].into()), Code::InvalidArgument, "positive");
+    assert_refused(program.specialized_shape(1, &[(0, -1i32 as u64)].into()), Code::InvalidArgument, "negative");
 }
 
 #[test]

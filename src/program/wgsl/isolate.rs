@@ -70,7 +70,7 @@ fn read_again(
     values: &HashMap<String, (Option<u16>, f64)>,
 ) -> Result<naga::Module> {
     let (source, whole) = (&code.module.source, &code.module.ir);
-    let mut unit = syntax::parse(source, ranges).map_err(|cause| error!(Internal, "{cause}"))?.unit;
+    let mut unit = syntax::parse_ranges(source, ranges).map_err(|cause| error!(Internal, "{cause}"))?.unit;
     let types =
         whole.overrides.iter().filter_map(|(_, it)| Some((it.name.as_deref()?, whole.types[it.ty].inner.scalar()?)));
     let types: HashMap<_, _> = types.collect();

@@ -20,7 +20,7 @@ pub struct Lowered {
 /// Reads a whole module, which is within the limits.
 pub fn module(source: &str, budget: &Budget) -> Result<Lowered> {
     let mut remarks = Remarks::default();
-    let (mut lowered, printed) = match syntax::parse(source, &[0..source.len()]) {
+    let (mut lowered, printed) = match syntax::parse(source) {
         Ok(syntax::Tree { mut unit, unparenthesized }) => {
             let message = "the standard needs parentheses where these operators are mixed";
             remarks.warnings.extend(unparenthesized.map(|offset| (offset, message.into())));

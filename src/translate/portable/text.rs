@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 /// `text` is what naga wrote of `module`, whose entry point should be called `name`.
 pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool) -> Result<String> {
-    let parsed = parse(text, &[0..text.len()]);
+    let parsed = parse(text);
     let mut unit = parsed.map_err(|cause| error!(Internal, "naga wrote WGSL that cannot be parsed: {cause}"))?.unit;
     restore_layouts(&mut unit, module)?;
     let mut names = Mender { wanted: name, is_taken: false, unnamed: unnamed_types(module) };

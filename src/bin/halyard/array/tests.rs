@@ -44,7 +44,7 @@ fn big_endian_and_fortran_order_are_converted() {
 fn unusable_files_are_refused_by_cause() {
     let nested = "(".repeat(500) + &")".repeat(500);
     for (result, cause) in [
-        (read("'<m8[s]'", "False", "(1,)", &[0; 8]), "'<m8[s]'"),
+        (read("'<U2'", "False", "(1,)", &[0; 8]), "'<U2'"),
         (read("[('a', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
         (read("'<f4'", "False", &nested, &[]), "structured"),
         (read("'<f4'", "False", "(1000000000000,)", &[0; 4]), "cut short"),

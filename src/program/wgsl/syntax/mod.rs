@@ -20,8 +20,12 @@ pub struct Tree {
     pub unparenthesized: Option<usize>,
 }
 
+pub fn parse(source: &str) -> Result<Tree, wgsl_parse::Error> {
+    parse_ranges(source, std::slice::from_ref(&(0..source.len())))
+}
+
 /// Reads the declarations in these ranges of `source`. Spans are offsets in all of it.
-pub fn parse(source: &str, ranges: &[Range<usize>]) -> Result<Tree, wgsl_parse::Error> {
+pub fn parse_ranges(source: &str, ranges: &[Range<usize>]) -> Result<Tree, wgsl_parse::Error> {
     let mut tokens = Vec::new();
     for range in ranges {
         tokens::read(source, range.clone(), &mut tokens)?;

@@ -122,7 +122,7 @@ impl Editor {
         match kind {
             ArrayStride | Binding | Block | BufferBlock | BuiltIn | Coherent | DescriptorSet | FPFastMathMode
             | MatrixStride | NoContraction | Offset | RowMajor | SpecId | Volatile => {
-                drop(self.decorations.insert((target, member, kind), value))
+                self.decorations.insert((target, member, kind), value);
             }
             // Promises and hints, what naga assumes anyway, and what `aliasing` looks at.
             Aliased | AliasedPointer | Alignment | ColMajor | CounterBuffer | Flat | Invariant | NoSignedWrap

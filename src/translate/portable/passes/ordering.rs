@@ -35,9 +35,9 @@ pub fn check(m: &Editor, are_atomics_relaxed: bool) -> Result<()> {
             Op::ControlBarrier => orders |= is_ordering(second, third),
             _ if !is_resource => {}
             Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::ImageTexelPointer => {
-                drop(roots.insert(instruction.id(), root))
+                roots.insert(instruction.id(), root);
             }
-            Op::Load if class == Some(StorageClass::UniformConstant) => drop(roots.insert(instruction.id(), root)),
+            Op::Load if class == Some(StorageClass::UniformConstant) => _ = roots.insert(instruction.id(), root),
             Op::Load | Op::ImageRead | Op::Store | Op::ImageWrite => {
                 if matches!(op, Op::Load | Op::ImageRead) { &mut read } else { &mut written }.insert(root);
                 shared.extend(instruction.operands.iter().any(is_coherent).then_some(root));

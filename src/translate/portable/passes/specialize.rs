@@ -10,6 +10,7 @@ use rspirv::spirv::{Decoration, Op, Word};
 pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
     let mut values = FastHashMap::default();
     for mut global in m.take_globals() {
+        let has_chosen_length = global.op() == Op::TypeArray && values.contains_key(&global.word(1));
         substitute(&mut global, &values);
         let (op, ty) = (global.op(), global.ty());
         let value = match op {
@@ -29,8 +30,7 @@ pub fn run(m: &mut Editor, given: &SpecValues) -> Result<()> {
             _ => fold(m, &global)
                 .ok_or_else(|| error!(Unimplemented, "the constant operation Op{op:?} cannot be translated"))?,
         };
-        if op == Op::TypeArray && m.number(global.word(1)).is_some_and(|length| length == 0 || length > i32::MAX as u64)
-        {
+        if has_chosen_length && m.number(global.word(1)).is_some_and(|length| length == 0 || length > i32::MAX as u64) {
             fail!(
                 InvalidArgument,
                 "an array's length comes to {} with these specialisation constants; set them, as \
