@@ -43,6 +43,9 @@ class Constants(CommandTest):
         for index, expression in enumerate(EXPRESSIONS):
             arguments = re.findall(r"\{(.*?)\}", expression)
             variables = "".join(f"var a{at} = {it}; " for at, it in enumerate(arguments))
+            # A branch that is never taken stops the driver from folding them too, which lavapipe 22 gets wrong.
+            changes = "".join(f"a{at} -= a{at}; " for at, it in enumerate(arguments) if "true" not in it)
+            variables += f"if o[0] == 12345 {{ {changes}}} "
             form = re.sub(r"\{.*?\}", "{}", expression)
             constant, computed = form.format(*arguments), form.format(*(f"a{at}" for at in range(len(arguments))))
             lines.append(

@@ -103,7 +103,7 @@ foreach(case IN LISTS cases)
 endforeach()
 
 if(TARGET image_filter)
-  # It writes an image without a format, which the portable back end refuses.
+  # Its sampler is unnormalised, which the portable back end refuses.
   halyard_add_test(NAME example.image_filter ENVIRONMENT "HALYARD_CLSPV=${HALYARD_CLSPV}" HALYARD_PORTABLE=0
     COMMAND image_filter ../examples/image_filter/filter.cl "${CMAKE_CURRENT_BINARY_DIR}/image_filter.png")
 elseif(HALYARD_BUILD_EXAMPLES)

@@ -59,7 +59,7 @@ VULKAN_TEST(an_integer_image_has_a_border_of_zero) {
   EXPECT_HOLDS(out, uint32_t, 6, 0);
 }
 
-VULKAN_TEST(a_float_image_is_written_and_knows_its_size) {
+KERNEL_TEST(a_float_image_is_written_and_knows_its_size) {
   halyard_kernel_t* kernel = new_kernel("images", "paint");
   halyard_image_t* image = new_image("rgba32f", EXTENT(5, 3), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "image", image));
@@ -115,7 +115,7 @@ VULKAN_TEST(a_3d_image_is_sampled_by_an_unnormalised_literal_sampler) {
   EXPECT_HOLDS(out, float, 130, 60);
 }
 
-VULKAN_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
+KERNEL_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
   halyard_kernel_t* kernel = new_kernel("images", "double_row");
   halyard_image_t* to = new_image("rgba16ui", EXTENT(2), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "from", new_image("rgba8ui", EXTENT(2), 0, (uint8_t[]){1, 2, 3, 4, 5, 6, 7, 255})));

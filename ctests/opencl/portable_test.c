@@ -32,9 +32,6 @@ KERNEL_TEST(variable_pointers_and_addresses_are_refused_by_name) {
 KERNEL_TEST(image_features_that_wgpu_lacks_are_refused_by_name) {
   open_portable();
   REFUSED(IREE_STATUS_UNAVAILABLE, "unnormalised", try_kernel("literal_samplers", "sample"));
-  halyard_kernel_t* paint = new_kernel("images", "paint");
-  OK(halyard_kernel_set_image(paint, "image", new_image("rgba32f", EXTENT(1, 1), 0, NULL)));
-  REFUSED(IREE_STATUS_UNAVAILABLE, "shaderStorageImageWriteWithoutFormat", run_items(paint, 1, 1));
   REFUSED(IREE_STATUS_UNAVAILABLE, "texel buffers",
           halyard_kernel_set_texels(new_kernel("texels", "swap_texels"), "from", "rgba32f", new_buffer(NULL, 16), 0, 16));
 }

@@ -48,7 +48,7 @@ DEVICE_TEST(each_translation_takes_values_for_constants) {
       "@group(0) @binding(0) var<storage, read_write> out: array<i32>;\n"
       "override factor: i32;\n"
       "@compute @workgroup_size(1) fn main() { out[0] = factor / 2; }\n"));
-  iree_string_pair_t value = {IREE_SV("factor"), IREE_SV("-2468")};
+  iree_string_pair_t value = iree_make_cstring_pair("factor", "-2468");
   iree_byte_span_t wgsl, spirv, packed;
   OK(halyard_wgsl_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &wgsl));
   OK(halyard_spirv_from_program_with_values(program, 0, 1, &value, NULL, host_allocator, &spirv));

@@ -42,7 +42,8 @@ fn deep_wgsl_is_refused() {
     for body in ["~", "*&", "x == "].map(|link| format!("x = {};", nest(link, "x", ""))) {
         assert_refused(wgsl("", &body), Code::ResourceExhausted, "chain of operators");
     }
-    assert_refused(wgsl(&format!("alias A = {};", nest("array<", "u32", ",1>")), ""), Code::InvalidArgument, "WGSL");
+    let nested_type = format!("alias A = {};", nest("array<", "u32", ",1>"));
+    assert_refused(wgsl(&nested_type, ""), Code::ResourceExhausted, "nesting of brackets");
     assert_refused(wgsl(&"/*".repeat(DEEP), ""), Code::InvalidArgument, "WGSL");
 }
 

@@ -80,7 +80,7 @@ fn features_have_the_names_of_vulkan() {
     );
     assert_eq!(
         needs("EXT_shader_realtime_clock", "", "o[0] = clockRealtime2x32EXT().x;"),
-        "shaderDeviceClock SPV_KHR_shader_clock ShaderClockKHR"
+        "SPV_KHR_shader_clock ShaderClockKHR shaderDeviceClock"
     );
     assert_eq!(feature_list(&only_entry(glsl("vulkan1.2", "void main() {}"))), "spirv1.5");
 }

@@ -20,7 +20,7 @@ fn warnings(declarations: &str, body: &str) -> Vec<String> {
 fn errors_point_at_the_users_text_after_passes_have_changed_it() {
     for (body, wanted) in [
         ("let a = 1 + 2 * 3; /* é */ o[a] = nothing;", "at 3:35: no definition"),
-        ("var v = vec4(0x1p3); v.zx = vec2(1); v.x = vec2(1, 2).nope;", "at 3:55: "),
+        ("var v = vec4(0x1p3); v.zx = vec2(1); v.x = vec2(1, 2).nope;", "at 3:44: invalid field accessor `nope`"),
         ("let a = 1; a = 2;", "at 3:12: "),
         ("let a = 1; let a = 2;", "at 3:16: redefinition"),
         ("{ const a = 1; } o[0] = a + 1;", "at 3:25: no definition"),
