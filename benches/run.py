@@ -62,6 +62,7 @@ def kernel_rows(program: Path, folder: Path) -> Rows:
         return random.randrange(1, 1 << 20)
 
     rows = measure(program, "matmul")
+    rows["matmul WGSL, checked", "ms"] = measure(program, "matmul", HALYARD_CHECKED="1")["matmul WGSL", "ms"]
     for cores in (1, len(os.sched_getaffinity(0))):
         name = f"64 cold pipelines, {cores} core{'s' * (cores > 1)}"
         [rows[name, "ms"]] = measure(program, "cold", salt(), cores=cores).values()

@@ -119,6 +119,12 @@ class Options(CommandTest):
         self.halyard("run", "k.wgsl", "zeros:f32:3", "--workgroups", 1, "--save", ".")
         self.assertEqual(self.load("arg0.npy"), [0, 23, 3])
 
+    def test_an_external_texture_translates_to_wgsl_and_is_refused_by_name_for_spirv(self) -> None:
+        body = "@compute @workgroup_size(1) fn main() { o[0] = textureLoad(video, vec2(1, 2)).g; }"
+        self.write("k.wgsl", f"{RESULT}@group(0) @binding(1) var video: texture_external;\n{body}")
+        self.assertIn("texture_external", self.halyard("translate", "k.wgsl", "--to", "wgsl"))
+        self.refused("`texture_external`", "translate", "k.wgsl", "--to", "spirv", "-o", "k.spv")
+
     def test_an_image_that_no_device_makes_translates_and_is_refused_by_name_at_launch(self) -> None:
         body = "@compute @workgroup_size(1) fn main() { o[0] = f32(textureDimensions(sky).x); }"
         self.write("k.wgsl", f"{RESULT}@group(0) @binding(1) var sky: texture_cube<f32>;\n{body}")

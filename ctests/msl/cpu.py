@@ -96,6 +96,8 @@ def with_caller(msl, symbol):
         )
     # The stand-in defines `threadgroup` away, which would leave this attribute without a name.
     source = re.sub(r"\[\[threadgroup\(\d+\)\]\]", "", source)
+    # It would also make naga's two overloads of compare-exchange the same.
+    source = re.sub(r"naga_atomic_compare_exchange_weak_explicit(?=\(\s*threadgroup)", "unused_overload", source)
     source = re.sub(r"\.([xyzw]{2,4})\b", lambda it: f".swizzle<{','.join(str('xyzw'.index(c)) for c in it[1])}>()", source)
     return f'{source}\nextern "C" void {symbol}(const standin::Call* call) {{ {body} }}\n'
 

@@ -5,14 +5,26 @@ use crate::program::wgsl::syntax::*;
 use crate::program::wgsl::{self, has_packed_uniforms};
 use naga::common::wgsl::TryToWgsl;
 use naga::{PredeclaredType, TypeInner};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+
+/// Starts the name of an atomic that nothing else uses. naga never writes two underscores in a row.
+const SPARE: &str = "spare__";
+
+/// One of the types that have no name in WGSL.
+enum Unnamed {
+    /// What `modf` or `frexp` gives, with an expression that is all zeros.
+    Split(ExpressionNode),
+    /// What a compare-exchange of this scalar gives. Only another compare-exchange can initialise such a variable.
+    Exchange(&'static str),
+}
 
 /// `text` is what naga wrote of `module`, whose entry point should be called `name`.
 pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool) -> Result<String> {
     let parsed = parse(text);
     let mut unit = parsed.map_err(|cause| error!(Internal, "naga wrote WGSL that cannot be parsed: {cause}"))?.unit;
     restore_layouts(&mut unit, module)?;
-    let mut names = Mender { wanted: name, is_taken: false, unnamed: unnamed_types(module) };
+    let spare_atomics = BTreeSet::new();
+    let mut names = Mender { wanted: name, is_taken: false, unnamed: unnamed_types(module), spare_atomics };
     names.unit(&mut unit);
     // naga adds `_` to every name that ends in a digit, as it keeps such names for itself.
     if let Some(GlobalDeclaration::Function(entry)) = unit.global_declarations.last_mut().map(Spanned::node_mut)
@@ -21,6 +33,10 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
         && *entry.ident.name() == format!("{name}_")
     {
         entry.ident.rename(name.into());
+    }
+    for scalar in names.spare_atomics {
+        let declared = parse_snippet(&format!("var<workgroup> {SPARE}{scalar}: atomic<{scalar}>;"), Span::default());
+        unit.global_declarations.extend(declared.map_err(|cause| error!(Internal, "{cause}"))?);
     }
     if uses_subgroups {
         // SPIR-V has no uniformity rule for subgroup operations, so its kernels need not meet WGSL's.
@@ -41,7 +57,7 @@ pub fn mend(text: &str, module: &naga::Module, name: &str, uses_subgroups: bool)
     Ok(text)
 }
 
-fn unnamed_types(module: &naga::Module) -> HashMap<String, Option<ExpressionNode>> {
+fn unnamed_types(module: &naga::Module) -> HashMap<String, Unnamed> {
     let mut names = naga::FastHashMap::default();
     naga::proc::Namer::default().reset(
         module,
@@ -55,15 +71,15 @@ fn unnamed_types(module: &naga::Module) -> HashMap<String, Option<ExpressionNode
         let (component, span) = (scalar.try_to_wgsl()?, Span::default());
         let vector = size.map(|size| build::predeclared(&format!("vec{}", size as u8), Some(component)));
         let zero = build::call(vector.unwrap_or_else(|| build::predeclared(component, None)), Vec::new(), span);
-        Some(build::call(build::predeclared(function, None), vec![zero], span))
+        Some(Unnamed::Split(build::call(build::predeclared(function, None), vec![zero], span)))
     };
     let described = module.special_types.predeclared_types.iter().filter_map(|(which, &handle)| {
         let value = match *which {
             PredeclaredType::ModfResult { size, scalar } => zeros("modf", size, scalar),
             PredeclaredType::FrexpResult { size, scalar } => zeros("frexp", size, scalar),
-            _ => None,
+            PredeclaredType::AtomicCompareExchangeWeakResult(scalar) => scalar.try_to_wgsl().map(Unnamed::Exchange),
         };
-        Some((names.remove(&naga::proc::NameKey::Type(handle))?, value))
+        Some((names.remove(&naga::proc::NameKey::Type(handle))?, value?))
     });
     described.collect()
 }
@@ -72,8 +88,10 @@ struct Mender<'a> {
     wanted: &'a str,
     /// Something else has the name that the entry point should have.
     is_taken: bool,
-    /// naga's names for those types, each with an expression that is all zeros, if there is one.
-    unnamed: HashMap<String, Option<ExpressionNode>>,
+    /// By naga's names for them.
+    unnamed: HashMap<String, Unnamed>,
+    /// The scalars of which an atomic named [`SPARE`] is needed.
+    spare_atomics: BTreeSet<&'static str>,
 }
 
 impl Visitor for Mender<'_> {
@@ -89,8 +107,18 @@ impl Visitor for Mender<'_> {
 
     fn declaration(&mut self, declaration: &mut Declaration) {
         // naga spells out the types of what `modf`, `frexp` and a compare-exchange give, which have no names in WGSL.
-        if let Some(value) = declaration.ty.as_ref().and_then(|ty| self.unnamed.get(&ty.ident.to_string())) {
-            (declaration.ty, declaration.initializer) = (None, declaration.initializer.take().or(value.clone()));
+        if let Some(unnamed) = declaration.ty.as_ref().and_then(|ty| self.unnamed.get(&ty.ident.to_string())) {
+            declaration.ty = None;
+            declaration.initializer.get_or_insert_with(|| match unnamed {
+                Unnamed::Split(zeros) => zeros.clone(),
+                Unnamed::Exchange(scalar) => {
+                    self.spare_atomics.insert(scalar);
+                    let (spare, span) = (Ident::new(format!("{SPARE}{scalar}")), Span::default());
+                    let pointer = build::unary(UnaryOperator::AddressOf, build::name(&spare, span));
+                    let arguments = vec![pointer, build::integer(0, span), build::integer(0, span)];
+                    build::call(build::predeclared("atomicCompareExchangeWeak", None), arguments, span)
+                }
+            });
         }
         walk_declaration(self, declaration);
     }
@@ -112,7 +140,9 @@ impl Visitor for Mender<'_> {
 fn restore_layouts(unit: &mut TranslationUnit, module: &naga::Module) -> Result<()> {
     let mut layouts = naga::proc::Layouter::default();
     layouts.update(module.to_ctx()).map_err(|cause| error!(Internal, "{cause}"))?;
-    let predeclared: Vec<_> = module.special_types.predeclared_types.values().collect();
+    let special = &module.special_types;
+    let external = special.external_texture_params.iter().chain(&special.external_texture_transfer_function);
+    let predeclared: Vec<_> = special.predeclared_types.values().chain(external).collect();
     let structs = module.types.iter().filter(|(handle, _)| !predeclared.contains(&handle));
     let structs = structs.filter_map(|(handle, ty)| match &ty.inner {
         TypeInner::Struct { members, span } => Some((handle, members, *span)),

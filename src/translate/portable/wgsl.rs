@@ -86,6 +86,7 @@ fn write(mut module: naga::Module, name: &str) -> Result<String> {
     module.entry_points[0].name = name.into();
     let standard = Capabilities::SHADER_FLOAT16
         | Capabilities::CUBE_ARRAY_TEXTURES
+        | Capabilities::TEXTURE_EXTERNAL
         | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS;
     let check = |capabilities| validate_with(&module, capabilities);
     let plain = check(standard).is_ok();

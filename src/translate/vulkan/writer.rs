@@ -6,6 +6,7 @@ use crate::program::{spirv, wgsl};
 use crate::translate::ir;
 use naga::back::spv::{self, Capability, ZeroInitializeWorkgroupMemoryMode};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::{ImageClass, TypeInner};
 
 /// Those that an entry point's features account for. Given the choice naga would also use 8-bit
 /// integers and dot products, for built-ins that every device must run.
@@ -57,6 +58,8 @@ pub struct Settings {
 
 /// Each variable keeps its group and binding. Must run on the large stack.
 pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> {
+    let is_external = |ty: &naga::Type| matches!(ty.inner, TypeInner::Image { class: ImageClass::External, .. });
+    ensure!(!module.types.iter().any(|(_, ty)| is_external(ty)), Unimplemented, "SPIR-V has no `texture_external`");
     ir::barriers::order_all_memory(&mut module);
     if settings.checked {
         ir::checks::run(&mut module)?;
