@@ -73,6 +73,10 @@ impl Visitor for Folder<'_> {
                 let hidden = self.hide(initializer, &numbers, &declaration.ident.to_string());
                 self.lets.extend(hidden.map(|numbers| (declaration.ident.clone(), Value::Numbers(numbers))));
             }
+            (DeclarationKind::Let, Some(Value::Zeros(_))) => self.hide_aggregate(initializer, &declaration.ty),
+            (DeclarationKind::Let, Some(Value::Array(_) | Value::Struct(..))) if !initializer.is_function_call() => {
+                self.hide_aggregate(initializer, &declaration.ty)
+            }
             _ => {}
         }
     }
@@ -95,6 +99,19 @@ impl Folder<'_> {
         self.variables.push(build::declaration(DeclarationKind::Var(None), &name, literals::write(&value, span)));
         *expression = build::name(&name, span);
         Some(value)
+    }
+
+    /// Replaces a constant array or structure `c` by `array(c)[i]`, where `i` is a variable that holds zero.
+    fn hide_aggregate(&mut self, expression: &mut ExpressionNode, ty: &Option<TypeExpression>) {
+        let (span, index) = (expression.span(), self.names.invent("zero"));
+        self.variables.push(build::declaration(DeclarationKind::Var(None), &index, build::integer(0, span)));
+        let template = |ty: &TypeExpression| {
+            let element = ExpressionNode::new(ty.clone().into(), span);
+            [element, build::integer(1, span)].map(|expression| TemplateArg { expression }).into()
+        };
+        let array = TypeExpression { template_args: ty.as_ref().map(template), ..build::predeclared("array", None) };
+        build::wrap(expression, array);
+        *expression = build::index(build::take(expression), build::name(&index, span));
     }
 
     /// Gives the expression's value, if it is a constant.
