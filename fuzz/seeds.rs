@@ -55,7 +55,7 @@ pub fn tvm() -> Seeds {
 }
 
 pub fn reflection() -> Seeds {
-    let sources = [&include_bytes!("../src/driver/builtins.wgsl")[..], include_bytes!("features.wgsl")];
+    let sources = [&include_bytes!("../src/device/builtins/kernels.wgsl")[..], include_bytes!("features.wgsl")];
     [spirv(), files(&["wgsl"]), sources.map(Vec::from).into()].concat()
 }
 

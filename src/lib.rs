@@ -1,6 +1,7 @@
 //! Halyard loads GPU compute kernels and whole models, checks them, and runs them behind IREE's C HAL API.
 //!
-//! Each layer uses only those below it: `ffi` and `api`, then `model`, `kernel`, `driver`, `hal`, [`toolchain`],
+//! Each layer uses only those below it: `ffi` and `api`, then `model`, `kernel`, `driver`, `device`,
+//! `backend`, `hal`, [`toolchain`],
 //! [`translate`], [`program`], [`cache`] and `base`. Every format becomes the same
 //! [`program::Program`], and nothing that runs one asks which compiler made it.
 
@@ -10,7 +11,9 @@ mod base;
 mod hal;
 
 mod api;
+mod backend;
 pub mod cache;
+mod device;
 mod driver;
 mod ffi;
 mod kernel;
@@ -21,7 +24,6 @@ pub mod toolchain;
 pub mod translate;
 
 pub use api::*;
+pub use backend::adapters::{DeviceInfo, devices};
 pub use base::{Code, Context, Error, Result};
-pub use driver::adapters::DeviceInfo;
-pub use driver::factory::devices;
 pub use options::{Force, Options};

@@ -20,14 +20,15 @@ pub struct Options {
     /// The most bytes that the disk cache keeps; 1 GiB if none.
     pub cache_size: Option<u64>,
     /// The host's own cache, used instead of the folder. It has no key or variable.
-    pub cache_store: Option<std::sync::Arc<dyn crate::cache::Store>>,
+    pub cache_store: Option<std::sync::Arc<dyn crate::base::store::Store>>,
     /// The `clspv` program.
     pub clspv: Option<PathBuf>,
     /// The `iree-compile` program. IREE's ONNX importer is looked for beside it.
     pub iree_compile: Option<PathBuf>,
     /// Where to write the code that is generated.
     pub dump_dir: Option<PathBuf>,
-    /// Take SPIR-V on trust.
+    /// Take SPIR-V on trust. Code that is not valid is then undefined behaviour in the driver, inside this process.
+    #[deprecated(note = "safe code should not turn validation off; use the unsafe `Options::trust_spirv`")]
     pub disable_validation: bool,
     /// Add WebGPU's index checks and loop bounds to WGSL.
     pub checked: bool,
@@ -52,6 +53,10 @@ pub struct Force {
     pub uniform_constants: bool,
     /// Loops that update a buffer in place lose their `NonWritable` hints, as on NVIDIA.
     pub no_read_only_hints: bool,
+    /// The host reaches device memory only through a window across the bus, as on most discrete GPUs.
+    pub window: bool,
+    /// Work is spread over two queues even if the device has one, which they then share.
+    pub queues: bool,
 }
 
 const KEYS: &[&str] = &[
@@ -71,6 +76,21 @@ const KEYS: &[&str] = &[
 ];
 
 impl Options {
+    /// Has SPIR-V loaded without validation.
+    ///
+    /// # Safety
+    /// All the SPIR-V that is loaded with these options, and then run, is valid for Vulkan.
+    #[allow(deprecated)]
+    pub unsafe fn trust_spirv(&mut self) {
+        self.disable_validation = true;
+    }
+
+    /// Whether SPIR-V is validated when it is loaded.
+    #[allow(deprecated)]
+    pub fn validates_spirv(&self) -> bool {
+        !self.disable_validation
+    }
+
     /// The defaults, changed by any `HALYARD_*` variables.
     pub fn from_environment() -> Result<Self> {
         let mut options = Self::default();
@@ -100,6 +120,7 @@ impl Options {
             "iree_compile" => self.iree_compile = given.map(Into::into),
             "log" => log::set_level(log::parse(given.unwrap_or("off"))?),
             "dump_dir" => self.dump_dir = given.map(Into::into),
+            #[allow(deprecated)]
             "disable_validation" => self.disable_validation = switch(key, value)?,
             "checked" => self.checked = switch(key, value)?,
             "subgroup_size" => self.subgroup_size = given.map(subgroup_size).transpose()?,
@@ -124,6 +145,11 @@ fn subgroup_size(value: &str) -> Result<u32> {
 }
 
 impl Force {
+    /// Whether memory is treated as a discrete GPU's.
+    pub(crate) fn is_discrete(self) -> bool {
+        self.staging || self.window
+    }
+
     fn parse(list: &str) -> Result<Self> {
         let mut force = Self::default();
         for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
@@ -133,9 +159,11 @@ impl Force {
                 "descriptor-sets" => &mut force.descriptor_sets,
                 "uniform-constants" => &mut force.uniform_constants,
                 "no-read-only-hints" => &mut force.no_read_only_hints,
+                "window" => &mut force.window,
+                "queues" => &mut force.queues,
                 _ => fail!(
                     InvalidArgument,
-                    "`{name}` is not staging, kernels, descriptor-sets, uniform-constants or no-read-only-hints"
+                    "`{name}` is not staging, window, queues, kernels, descriptor-sets, uniform-constants or no-read-only-hints"
                 ),
             } = true;
         }

@@ -97,7 +97,7 @@ def main() -> int:
         batch = [Generator(seed).program() for seed in seeds[start : start + BATCH]]
         for name in (name for name in routes if name not in arguments.skip):
             for program, result in zip(batch, routes[name](batch), strict=True):
-                if result != program.after:
+                if isinstance(result, library.Refused) or not program.is_right(result):
                     problem = result if isinstance(result, library.Refused) else "the result differs"
                     print(f"FAILED seed {program.seed} on {name}: {problem}", flush=True)
                     failures += 1

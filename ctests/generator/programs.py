@@ -21,6 +21,15 @@ class Program:
     source: bytes
     before: bytes
     after: bytes
+    float_offsets: list[int]
+
+    def is_right(self, result: bytes) -> bool:
+        """WGSL lets a device ignore the sign of a zero."""
+        data = bytearray(result)
+        for offset in self.float_offsets:
+            if data[offset : offset + 4] == b"\0\0\0\x80":
+                data[offset + 3] = 0
+        return data == self.after
 
 
 @dataclass
@@ -247,4 +256,5 @@ class Generator(Expressions):
                 f"let kept = source.m0;\nlet held = result.m0;\n{body.text}\n}}\n",
             ]
         )
-        return Program(self.seed, text, source.encode(memory["source"]), before, result.encode(memory["result"]))
+        after, floats = result.encode(memory["result"]), [offset for leaf, offset in result.leaves() if leaf == F32]
+        return Program(self.seed, text, source.encode(memory["source"]), before, after, floats)

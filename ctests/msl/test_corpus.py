@@ -41,7 +41,7 @@ class BuiltIns(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        wgsl = (ROOT / "src" / "driver" / "builtins.wgsl").read_text(encoding="utf-8")
+        wgsl = (ROOT / "src" / "device" / "builtins" / "kernels.wgsl").read_text(encoding="utf-8")
         layout = [(0, binding, library.Kind.STORAGE) for binding in range(4)]
         request = {"layout": layout, "robustness": 0, "rename_symbols": 0}
         cls.fill, cls.copy = compile_all(*(library.from_wgsl(wgsl, it, **request) for it in ("fill", "copy")))

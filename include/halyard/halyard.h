@@ -13,6 +13,7 @@ typedef struct halyard_binding_info_t halyard_binding_info_t;
 typedef struct halyard_cache_counts_t halyard_cache_counts_t;
 typedef struct halyard_entry_point_info_t halyard_entry_point_info_t;
 typedef struct halyard_function_info_t halyard_function_info_t;
+typedef struct halyard_graph_t halyard_graph_t;
 typedef struct halyard_image_t halyard_image_t;
 typedef struct halyard_kernel_t halyard_kernel_t;
 typedef struct halyard_model_t halyard_model_t;
@@ -27,6 +28,7 @@ typedef struct halyard_sampler_t halyard_sampler_t;
 typedef struct halyard_specialization_info_t halyard_specialization_info_t;
 typedef struct halyard_spirv_builder_t halyard_spirv_builder_t;
 typedef struct halyard_spirv_kernel_t halyard_spirv_kernel_t;
+typedef struct halyard_stream_t halyard_stream_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct halyard_value_info_t halyard_value_info_t;
 typedef struct halyard_value_t halyard_value_t;
@@ -1005,6 +1007,19 @@ iree_status_t halyard_model_queue_call(halyard_model_t *model,
                                        iree_hal_fence_t *signal_fence,
                                        iree_timeout_t timeout);
 
+// Calls a function in order with a stream's other work, and returns once it is queued. It blocks only where the
+// program needs a value from the device to go on. A function that does, or that changes the model's state, cannot be
+// captured; a replay of any other reads the same input tensors and writes the same output tensors.
+// Ownership: borrows its arguments. Release each output's tensor with iree_hal_buffer_view_release.
+// Threads: any. One model's calls run one after another; give each thread a clone.
+iree_status_t halyard_stream_call(halyard_stream_t *stream,
+                                  halyard_model_t *model,
+                                  const char *function,
+                                  iree_host_size_t input_count,
+                                  const struct halyard_value_t *inputs,
+                                  iree_host_size_t output_count,
+                                  struct halyard_value_t *outputs);
+
 // -------------------------------------------------------------------------------------------------
 // Models: a .vmfb from IREE's compiler on one device, with the state that lasts between its calls.
 // -------------------------------------------------------------------------------------------------
@@ -1353,6 +1368,136 @@ iree_status_t halyard_program_feature(const halyard_program_t *program,
                                       iree_host_size_t entry,
                                       iree_host_size_t index,
                                       iree_string_view_t *out_name);
+
+// -------------------------------------------------------------------------------------------------
+// Streams: launches, model calls, fills, copies, writes and reads that run in the order of their calls. Work is submitted
+// in batches, so it may not start until the stream is flushed, read or waited for. Two streams, or a stream and a queue
+// call, are ordered only by the calls that wait and signal.
+// -------------------------------------------------------------------------------------------------
+
+// Ownership: release the result. It holds the device.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_create(iree_hal_device_t *device, halyard_stream_t **out_stream);
+
+// Adds a reference. NULL is allowed.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+void halyard_stream_retain(halyard_stream_t *stream);
+
+// Drops a reference. The stream's work still runs. NULL is allowed.
+// Ownership: consumes `stream`.
+// Threads: any. One stream's calls run one after another.
+void halyard_stream_release(halyard_stream_t *stream);
+
+// Launches a grid of workgroups, with the arguments that the kernel has now.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_launch(halyard_stream_t *stream,
+                                    halyard_kernel_t *kernel,
+                                    uint32_t x,
+                                    uint32_t y,
+                                    uint32_t z);
+
+// As halyard_stream_launch, for the range that halyard_kernel_record_range takes.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_launch_range(halyard_stream_t *stream,
+                                          halyard_kernel_t *kernel,
+                                          iree_host_size_t dimensions,
+                                          const size_t *global_size,
+                                          const size_t *local_size,
+                                          const size_t *offset);
+
+// Fills a range with a pattern of 1, 2 or 4 bytes, of which the offset and length are multiples.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_fill(halyard_stream_t *stream,
+                                  iree_hal_buffer_t *target,
+                                  iree_device_size_t offset,
+                                  iree_device_size_t length,
+                                  const void *pattern,
+                                  iree_host_size_t pattern_length);
+
+// Copies at any alignment, between ranges that do not overlap.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_copy(halyard_stream_t *stream,
+                                  iree_hal_buffer_t *source,
+                                  iree_device_size_t source_offset,
+                                  iree_hal_buffer_t *target,
+                                  iree_device_size_t target_offset,
+                                  iree_device_size_t length);
+
+// Sets `length` bytes of a buffer. It does not wait for the stream.
+// Ownership: `data` is copied before it returns.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_write(halyard_stream_t *stream,
+                                   iree_hal_buffer_t *target,
+                                   iree_device_size_t offset,
+                                   const void *data,
+                                   iree_host_size_t length);
+
+// Waits as halyard_stream_synchronize does, and then copies `length` bytes of a buffer to `data`.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_read(halyard_stream_t *stream,
+                                  iree_hal_buffer_t *source,
+                                  iree_device_size_t offset,
+                                  void *data,
+                                  iree_host_size_t length);
+
+// Submits the work so far, and does not wait for it.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_flush(halyard_stream_t *stream);
+
+// Submits the work so far, and waits for it. After work fails, the stream runs no more until this has returned the
+// cause.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_synchronize(halyard_stream_t *stream,
+                                         iree_timeout_t timeout);
+
+// Holds the stream's later work back until all that `other` has been given so far is done. It may be on any device.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_wait_stream(halyard_stream_t *stream,
+                                         halyard_stream_t *other);
+
+// Holds the stream's later work back until a semaphore of any driver's reaches `value`. The caller does not wait.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_wait_semaphore(halyard_stream_t *stream,
+                                            iree_hal_semaphore_t *semaphore,
+                                            uint64_t value);
+
+// Submits the work so far, and has a semaphore signalled when it is done, or failed if it fails.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_signal_semaphore(halyard_stream_t *stream,
+                                              iree_hal_semaphore_t *semaphore,
+                                              uint64_t value);
+
+// From now on, work goes into a graph and does not run. Meanwhile the stream cannot flush, read, wait or signal.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_begin_capture(halyard_stream_t *stream);
+
+// Gives the graph. It has the buffers, values and written bytes that were given, and reads the buffers when it runs.
+// Ownership: release the result with halyard_graph_release.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_end_capture(halyard_stream_t *stream,
+                                         halyard_graph_t **out_graph);
+
+// Runs a graph in any stream of its device's, as often as is wanted.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_replay(halyard_stream_t *stream, halyard_graph_t *graph);
+
+// Frees a graph. Replays of it still run. NULL is allowed.
+// Ownership: consumes `graph`.
+// Threads: any. One stream's calls run one after another.
+void halyard_graph_release(halyard_graph_t *graph);
 
 // -------------------------------------------------------------------------------------------------
 // Timestamps and traces.

@@ -1,19 +1,25 @@
 //! A device, its buffers, and commands that are run to completion.
 
 use crate::Options;
+use crate::backend::Grid;
+use crate::backend::adapters;
 use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, threads};
-use crate::driver::command_list::Grid;
-use crate::driver::device::Opened;
-use crate::driver::dispatch::Resource;
-use crate::driver::executable::Loaded;
-use crate::driver::{Gpu, Recorder, adapters};
+use crate::device::memory::Slice;
+use crate::device::record::Resource;
+use crate::device::{Gpu, Recorder};
+use crate::driver::device::HalDevice;
+use crate::driver::executable::HalExecutable;
+use crate::driver::{buffer, transfer};
 use crate::hal::enums::{BUFFER_USAGE_DISPATCH, BUFFER_USAGE_TRANSFER, MEMORY_TYPE_DEVICE_LOCAL};
-use crate::hal::{self, BufferParams, WHOLE_BUFFER, transfer};
+use crate::hal::{self, BufferParams, WHOLE_BUFFER};
 use crate::program::{Program, Slot};
 use crate::toolchain::iree;
 use std::sync::Arc;
 
 /// An open device. Clones share it.
+///
+/// Kernels are trusted, as native code is. Unless [`Options::checked`] is set and the kernel is WGSL, one that indexes
+/// out of bounds can change the device's other buffers, and on a software device the host's own memory.
 #[derive(Clone)]
 pub struct Device(pub(super) Ref<hal::Device>);
 
@@ -21,7 +27,7 @@ pub struct Device(pub(super) Ref<hal::Device>);
 #[derive(Clone)]
 pub struct Buffer {
     pub(crate) buffer: Ref<hal::Buffer>,
-    device: Device,
+    pub(super) device: Device,
 }
 
 /// A program, compiled for a device.
@@ -37,7 +43,7 @@ pub struct Commands {
 impl Device {
     /// Opens the device that the options name, or else the most capable.
     pub fn open(options: &Options) -> Result<Self> {
-        Opened::create(Gpu::open(options.clone())?, crate::driver::factory::NAME.as_bytes(), HostAllocator::SYSTEM)
+        HalDevice::create(Gpu::open(options.clone())?, crate::driver::factory::NAME.as_bytes(), HostAllocator::SYSTEM)
             .map(Self)
     }
 
@@ -48,21 +54,21 @@ impl Device {
 
     /// Refuses another driver's device.
     pub(crate) fn of(device: &hal::Device) -> Result<Self> {
-        Opened::of(device).map(|_| Self(device.retain()))
+        HalDevice::of(device).map(|_| Self(device.retain()))
     }
 
-    pub(crate) fn opened(&self) -> &Opened {
-        Opened::of(&self.0).expect("`open` makes Halyard's own device")
+    pub(crate) fn inner(&self) -> &HalDevice {
+        HalDevice::of(&self.0).expect("`open` makes Halyard's own device")
     }
 
     /// Its back end, limits and features, one to a line.
     pub fn describe(&self) -> String {
-        self.opened().gpu().describe()
+        self.inner().gpu().describe()
     }
 
     /// What [`iree::compile`] must know to compile a model for it.
     pub fn compiler_target(&self) -> iree::Target {
-        iree::Target { max_binding_size: self.opened().gpu().properties().max_storage_size }
+        iree::Target { max_binding_size: self.inner().gpu().properties().max_storage_size }
     }
 
     /// A buffer with unspecified contents.
@@ -73,12 +79,14 @@ impl Device {
 
     /// Compiles every entry point.
     pub fn executable(&self, program: Arc<Program>) -> Result<Executable> {
-        Loaded::compile(self.opened().gpu(), program, &[], &[], HostAllocator::SYSTEM).map(Executable)
+        let all = 0..program.entry_points.len();
+        let program = program.rechecked(all, &self.inner().gpu().options)?;
+        HalExecutable::compile(self.inner().gpu(), program, &[], &[], HostAllocator::SYSTEM).map(Executable)
     }
 
     /// Starts recording.
     pub fn commands(&self) -> Result<Commands> {
-        Ok(Commands { recorder: Recorder::new(self.opened().gpu().clone(), false), device: self.clone() })
+        Ok(Commands { recorder: Recorder::new(self.inner().gpu().clone(), false), device: self.clone() })
     }
 }
 
@@ -93,7 +101,17 @@ impl Buffer {
         self.len() == 0
     }
 
-    /// Uploads bytes, and returns when they are there.
+    /// A buffer over `length` of this one's bytes, which they share. A kernel's argument starts at a multiple of 4.
+    pub fn slice(&self, offset: usize, length: usize) -> Result<Self> {
+        Ok(Self { buffer: self.buffer.subspan(offset, length)?, device: self.device.clone() })
+    }
+
+    /// All of it, if it is one of `gpu`'s.
+    pub(super) fn on(&self, gpu: &Gpu) -> Result<Slice<'_>> {
+        buffer::slice(gpu, &self.buffer, 0, WHOLE_BUFFER)
+    }
+
+    /// Uploads bytes after the submitted work that uses them, and returns when they are there.
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         transfer::upload(&self.device.0, bytes, &self.buffer, offset, Timeout::INFINITE)
     }
@@ -101,12 +119,12 @@ impl Buffer {
     /// Sets every byte to zero, and returns when that is done.
     pub fn clear(&self) -> Result<()> {
         let mut commands = self.device.commands()?;
-        let target = commands.recorder.bind(&self.buffer, 0, WHOLE_BUFFER)?.writable()?;
+        let target = commands.recorder.bind(self.on(&commands.recorder.gpu)?).writable()?;
         commands.recorder.fill(&target, &[0])?;
-        commands.run()
+        self.device.inner().queue().run_alone(commands.recorder.finish())
     }
 
-    /// Downloads bytes.
+    /// Downloads bytes, after the submitted work that writes them.
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
         transfer::download(&self.device.0, &self.buffer, offset, bytes, Timeout::INFINITE)
     }
@@ -122,10 +140,10 @@ impl Commands {
         constants: &[u32],
         groups: [u32; 3],
     ) -> Result<()> {
-        let pipeline = Loaded::of(&executable.0)?.pipeline(entry as i64)?;
+        let pipeline = HalExecutable::of(&executable.0)?.pipeline(entry as i64)?;
         let bound = bindings
             .iter()
-            .map(|(slot, buffer)| Ok((*slot, Resource::Buffer(self.recorder.bind(&buffer.buffer, 0, WHOLE_BUFFER)?))))
+            .map(|(slot, buffer)| Ok((*slot, Resource::Buffer(self.recorder.bind(buffer.on(&self.recorder.gpu)?)))))
             .collect::<Result<Vec<_>>>()?;
         let find = |slot| bound.iter().find(|(given, _)| *given == slot).map(|(_, bound)| bound);
         self.recorder.dispatch(pipeline, find, bytemuck::cast_slice(constants), Grid::Counts(groups))
@@ -138,6 +156,6 @@ impl Commands {
 
     /// Runs the commands, and returns when they are done.
     pub fn run(self) -> Result<()> {
-        self.device.opened().queue().run(self.recorder.finish())
+        self.device.inner().queue().run(self.recorder.finish())
     }
 }

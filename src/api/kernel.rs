@@ -1,11 +1,11 @@
 //! Kernels that are called by their arguments, and the images and samplers that they take.
 
 use super::{Buffer, Commands, Device};
+use crate::backend::{self, ImageShape};
 use crate::base::Result;
-use crate::driver::image::{self, ImageShape};
 use crate::hal::WHOLE_BUFFER;
 pub use crate::kernel::Launch;
-use crate::kernel::{self, Given};
+use crate::kernel::{self, ArgumentValue, Snapshot};
 use crate::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar};
 use std::sync::Arc;
 
@@ -18,13 +18,13 @@ pub struct Kernel {
 /// An image on a device. Clones share it.
 #[derive(Clone)]
 pub struct Image {
-    inner: Arc<image::Image>,
+    inner: Arc<backend::Image>,
     device: Device,
 }
 
 /// A way to sample images.
 #[derive(Clone)]
-pub struct Sampler(Arc<image::Sampler>);
+pub struct Sampler(Arc<backend::Sampler>);
 
 /// What an argument can be set to.
 #[derive(Clone, Copy)]
@@ -50,7 +50,13 @@ pub enum Value<'a> {
 impl Kernel {
     /// The entry point with this ordinal. It is compiled when it is first launched.
     pub fn new(device: &Device, program: Arc<Program>, entry: usize) -> Result<Self> {
-        Ok(Self { inner: kernel::Kernel::new(device.opened().queue(), program, entry)?, device: device.clone() })
+        program.entry_point(entry)?;
+        Self::of_unchanged(device, program.rechecked(entry..entry + 1, &device.inner().gpu().options)?, entry)
+    }
+
+    /// For a program that no Rust caller has held.
+    pub(crate) fn of_unchanged(device: &Device, program: Arc<Program>, entry: usize) -> Result<Self> {
+        Ok(Self { inner: kernel::Kernel::new(device.inner().queue(), program, entry)?, device: device.clone() })
     }
 
     /// Its description.
@@ -67,14 +73,14 @@ impl Kernel {
     pub fn set(&mut self, position: usize, value: Value) -> Result<()> {
         self.inner.set(position, |gpu| {
             Ok(match value {
-                Value::Buffer(buffer) => Given::buffer(gpu, &buffer.buffer, 0, WHOLE_BUFFER)?,
-                Value::Typed(scalar, bytes) => Given::Bytes(Some(scalar), bytes.into()),
-                Value::Bytes(bytes) => Given::Bytes(None, bytes.into()),
-                Value::Local(bytes) => Given::Local(bytes),
-                Value::Image(image) => Given::Image(image.inner.clone()),
-                Value::Sampler(sampler) => Given::Sampler(sampler.0.clone()),
-                Value::Combined(image, sampler) => Given::Combined(image.inner.clone(), sampler.0.clone()),
-                Value::Texels(buffer, format) => Given::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
+                Value::Buffer(buffer) => ArgumentValue::buffer(gpu, &buffer.buffer, 0, WHOLE_BUFFER)?,
+                Value::Typed(scalar, bytes) => ArgumentValue::Bytes(Some(scalar), bytes.into()),
+                Value::Bytes(bytes) => ArgumentValue::Bytes(None, bytes.into()),
+                Value::Local(bytes) => ArgumentValue::Local(bytes),
+                Value::Image(image) => ArgumentValue::Image(image.inner.clone()),
+                Value::Sampler(sampler) => ArgumentValue::Sampler(sampler.0.clone()),
+                Value::Combined(image, sampler) => ArgumentValue::Combined(image.inner.clone(), sampler.0.clone()),
+                Value::Texels(buffer, format) => ArgumentValue::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
             })
         })
     }
@@ -101,20 +107,20 @@ impl Kernel {
 impl Commands {
     /// Records a kernel with the arguments that it has now.
     pub fn launch(&mut self, kernel: &Kernel, launch: Launch) -> Result<()> {
-        kernel.inner.snapshot(launch)?.record(&mut self.recorder)
+        Snapshot::take(&kernel.inner, launch)?.record(&mut self.recorder)
     }
 }
 
 impl Device {
     /// An image of zeros. If it is `arrayed`, the last of `size` counts its layers.
     pub fn image(&self, format: ImageFormat, size: &[u32], arrayed: bool) -> Result<Image> {
-        let inner = image::Image::create(self.opened().queue(), ImageShape::new(format, size, arrayed)?)?;
+        let inner = self.inner().queue().create_image(ImageShape::new(format, size, arrayed)?)?;
         Ok(Image { inner, device: self.clone() })
     }
 
     /// A sampler.
     pub fn sampler(&self, state: SamplerState) -> Result<Sampler> {
-        image::Sampler::create(self.opened().gpu(), state).map(Sampler)
+        self.inner().gpu().create_sampler(state).map(Sampler)
     }
 }
 
@@ -126,11 +132,11 @@ impl Image {
 
     /// Uploads every texel, and returns when they are there.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.inner.upload(self.device.opened().queue(), bytes)
+        self.device.inner().queue().write_image(&self.inner, bytes)
     }
 
     /// Downloads every texel.
     pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
-        self.inner.download(self.device.opened().queue(), bytes)
+        self.device.inner().queue().read_image(&self.inner, bytes)
     }
 }

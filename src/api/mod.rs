@@ -3,9 +3,11 @@
 mod device;
 mod kernel;
 mod model;
+mod stream;
 mod timing;
 
 pub use device::*;
 pub use kernel::*;
 pub use model::*;
+pub use stream::*;
 pub use timing::*;

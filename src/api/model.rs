@@ -1,6 +1,6 @@
 //! Whole models from IREE's compiler, and the tensors and fences that they are called with.
 
-use super::Device;
+use super::{Buffer, Device};
 use crate::base::time::{self, Time};
 use crate::base::{Counted, Error, Ref, Result, Timeout};
 use crate::hal::buffer_view::BufferView;
@@ -55,9 +55,9 @@ pub enum ModelValue {
 
 /// An event that happens once, which the host or a queued call signals. Clones share it.
 #[derive(Clone)]
-pub struct Fence(Ref<Semaphore>);
+pub struct Fence(pub(super) Ref<Semaphore>);
 
-fn deadline(timeout: Option<Duration>) -> Time {
+pub(super) fn deadline(timeout: Option<Duration>) -> Time {
     timeout.map_or(time::FUTURE, |timeout| time::deadline_after(timeout.as_nanos().try_into().unwrap_or(time::FUTURE)))
 }
 
@@ -99,7 +99,8 @@ impl Model {
         inputs: &[ModelValue],
         timeout: Option<Duration>,
     ) -> Result<Vec<ModelValue>> {
-        self.invoke(function, inputs, Schedule { fences: None, deadline: deadline(timeout) })
+        let schedule = Schedule { fences: None, deadline: deadline(timeout) };
+        self.invoke(function, inputs, |instance, function, inputs| instance.call(function, inputs, schedule))
     }
 
     /// Queues a call behind `wait` and this model's earlier calls. Its tensors are ready when `signal` is.
@@ -116,10 +117,16 @@ impl Model {
         let (waits, values): (Vec<_>, Vec<_>) = wait.iter().map(|fence| (fence.0.as_ptr(), 1)).unzip();
         let signals = [signal.0.as_ptr()];
         let fences = [SemaphoreList::of(&waits, &values), SemaphoreList::of(&signals, &[1])];
-        self.invoke(function, inputs, Schedule { fences: Some(fences), deadline: deadline(timeout) })
+        let schedule = Schedule { fences: Some(fences), deadline: deadline(timeout) };
+        self.invoke(function, inputs, |instance, function, inputs| instance.call(function, inputs, schedule))
     }
 
-    fn invoke(&mut self, function: Option<&str>, inputs: &[ModelValue], schedule: Schedule) -> Result<Vec<ModelValue>> {
+    pub(super) fn invoke(
+        &mut self,
+        function: Option<&str>,
+        inputs: &[ModelValue],
+        call: impl FnOnce(&mut Instance, usize, &[HostValue]) -> Result<Vec<HostValue>>,
+    ) -> Result<Vec<ModelValue>> {
         let inward = |value: &ModelValue| match *value {
             ModelValue::Tensor(ref tensor) => HostValue::Tensor(tensor.view.clone()),
             ModelValue::Integer(value) => HostValue::Integer(value),
@@ -131,7 +138,7 @@ impl Model {
             HostValue::Real(value) => ModelValue::Real(value),
         };
         let (function, inputs) = (self.instance.info().find(function)?, inputs.iter().map(inward).collect::<Vec<_>>());
-        Ok(self.instance.call(function, &inputs, schedule)?.into_iter().map(outward).collect())
+        Ok(call(&mut self.instance, function, &inputs)?.into_iter().map(outward).collect())
     }
 }
 
@@ -149,6 +156,11 @@ impl Tensor {
     /// Its dimensions.
     pub fn shape(&self) -> &[usize] {
         self.view.shape().dims
+    }
+
+    /// The buffer that holds its elements, for kernels and streams to use.
+    pub fn buffer(&self) -> Buffer {
+        Buffer { buffer: self.view.buffer.retain(), device: self.device.clone() }
     }
 
     /// Copies every element to `bytes`, which has just their size.

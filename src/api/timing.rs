@@ -2,15 +2,15 @@
 
 use super::{Commands, Device};
 use crate::base::{Result, trace};
-pub use crate::driver::timing::DispatchTime;
+pub use crate::device::queue::DispatchTime;
 use std::path::Path;
 
 impl Device {
     /// Runs `work`, and gives the time on the device of each dispatch that ended meanwhile, on any thread.
     pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Vec<DispatchTime>> {
-        let queue = self.opened().queue();
-        queue.begin_timing()?;
-        let (ran, times) = (work(), queue.end_timing());
+        let queue = self.inner().queue();
+        queue.timing.begin()?;
+        let (ran, times) = (work(), queue.timing.end());
         ran.and(times)
     }
 }

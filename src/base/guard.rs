@@ -5,13 +5,11 @@ use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
 
 /// Runs `body`, and turns a panic into an `INTERNAL` error that keeps its message.
 pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    silence_guarded_panics();
     let outer = GUARDED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(body));
     GUARDED.set(outer);
@@ -45,17 +43,9 @@ pub fn guard_new<T: Counted>(out: *mut *mut T, body: impl FnOnce() -> Result<Ref
     })
 }
 
-/// The default hook prints, and the library prints nothing unless asked. Other panics of a Rust
-/// host still reach the hook that it had.
-fn silence_guarded_panics() {
-    static HOOK: Once = Once::new();
-    if HOOK.is_completed() || std::thread::panicking() {
-        return;
-    }
-    HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| if GUARDED.get() { log!(Error, "{info}") } else { previous(info) }));
-    });
+/// Whether a panic on this thread would become a status.
+pub fn is_guarded() -> bool {
+    GUARDED.get()
 }
 
 fn from_panic(payload: &(dyn Any + Send)) -> Error {

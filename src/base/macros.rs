@@ -138,15 +138,15 @@ macro_rules! slot {
 }
 
 /// As `slot!`, for a slot that returns a status.
-macro_rules! dispatch {
+macro_rules! call_slot {
     ($($call:tt)+) => { take!(slot!($($call)+)) };
 }
 
-/// As `dispatch!`, for a slot whose last argument receives a new reference.
-macro_rules! dispatch_new {
+/// As `call_slot!`, for a slot whose last argument receives a new reference.
+macro_rules! create_by_slot {
     ($($call:tt)+) => {{
         let mut created = std::ptr::null_mut();
-        dispatch!($($call)+, &raw mut created)?;
+        call_slot!($($call)+, &raw mut created)?;
         // SAFETY: on success the slot has stored a reference that is now ours.
         unsafe { $crate::base::Ref::from_raw(created) }
             .ok_or_else(|| error!(Internal, "a vtable function reported success and gave no object"))

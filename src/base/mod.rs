@@ -17,7 +17,9 @@ pub mod loops;
 pub mod mapped;
 pub mod numbers;
 pub mod object;
+pub mod ranges;
 pub mod status;
+pub mod store;
 pub mod string_builder;
 pub mod string_pairs;
 pub mod text;
@@ -28,7 +30,7 @@ pub mod views;
 pub mod wait_source;
 
 pub use allocator::HostAllocator;
-pub use object::{Counted, Kind, Object, Ref};
+pub use object::{AnyObject, AnyRef, Counted, Kind, Object, Ref};
 pub use status::{Code, Context, Error, RawStatus, Result};
 pub use time::Timeout;
 pub use views::{ByteSpan, ConstByteSpan, DeviceSize, HostSize, StringView};

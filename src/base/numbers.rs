@@ -61,8 +61,11 @@ pub fn leading_real(text: &[u8]) -> Option<(f64, usize)> {
     Some((value, end.addr() - text.as_ptr().addr())).filter(|&(_, used)| used > 0)
 }
 
-/// One number through C's `snprintf`. `format` holds exactly one conversion, for a double.
-pub fn format_real(format: &std::ffi::CStr, value: f64) -> String {
+/// One number through C's `snprintf`.
+///
+/// # Safety
+/// `format` holds exactly one conversion, for a double.
+pub unsafe fn format_real(format: &std::ffi::CStr, value: f64) -> String {
     let print = |buffer: &mut [u8]| {
         // SAFETY: the buffer's true size is passed, and the format takes one double.
         let print = || unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), format.as_ptr(), value) };

@@ -4,6 +4,7 @@
 //! objects keep a tag there, so a handle of the wrong kind is refused instead of called.
 
 use super::{HostAllocator, Result};
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicI32, Ordering, fence};
@@ -27,6 +28,7 @@ kinds! {
     SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
     Program "a program" Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler"
     MslRequest "an MSL request" Model "a model" Parameters "a set of parameters"
+    WorkStream "a halyard_stream_t" Graph "a graph"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;
@@ -44,13 +46,16 @@ pub unsafe trait Counted: Sized {
     /// Nothing uses `this` afterwards.
     unsafe fn destroy(this: *mut Self);
 
+    /// A pointer to the whole object. A reference covers only the header, and cannot be freed through, so this takes
+    /// the provenance that was exposed when the object was made.
     fn as_ptr(&self) -> *mut Self {
-        ptr::from_ref(self).cast_mut()
+        ptr::with_exposed_provenance_mut(ptr::from_ref(self).addr())
     }
 
     fn retain(&self) -> Ref<Self> {
         count(self).fetch_add(1, Ordering::Relaxed);
-        Ref(NonNull::from(self))
+        // SAFETY: it has the address of a reference.
+        Ref(unsafe { NonNull::new_unchecked(self.as_ptr()) })
     }
 }
 
@@ -101,6 +106,7 @@ impl<T: Counted> Ref<T> {
     /// # Safety
     /// `object` is initialised and not yet shared.
     pub unsafe fn adopt(object: *mut T) -> Self {
+        object.expose_provenance();
         // SAFETY: the caller's contract.
         unsafe {
             count(&*object).store(1, Ordering::Relaxed);
@@ -136,6 +142,59 @@ impl<T: Counted> Drop for Ref<T> {
             // SAFETY: that was the last reference.
             unsafe { T::destroy(self.0.as_ptr()) }
         }
+    }
+}
+
+/// A counted object of any kind, borrowed. Layers that know no C types keep objects alive through it.
+#[derive(Clone, Copy)]
+pub struct AnyObject<'a> {
+    count: NonNull<RefCount>,
+    release: unsafe fn(NonNull<RefCount>),
+    lifetime: PhantomData<&'a RefCount>,
+}
+
+// SAFETY: as for `Ref`.
+unsafe impl Send for AnyObject<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for AnyObject<'_> {}
+
+/// One reference to such an object.
+pub struct AnyRef(AnyObject<'static>);
+
+impl<'a> AnyObject<'a> {
+    pub fn new<T: Counted>(object: &'a T) -> Self {
+        // SAFETY: it has the address of a reference.
+        let count = unsafe { NonNull::new_unchecked(object.as_ptr()) }.cast();
+        Self { count, release: |count| drop(Ref::<T>(count.cast())), lifetime: PhantomData }
+    }
+
+    pub fn retain(self) -> AnyRef {
+        // SAFETY: the object is alive, and begins with its count.
+        unsafe { self.count.as_ref() }.fetch_add(1, Ordering::Relaxed);
+        AnyRef(AnyObject { count: self.count, release: self.release, lifetime: PhantomData })
+    }
+}
+
+impl AnyRef {
+    pub fn object(&self) -> AnyObject<'_> {
+        self.0
+    }
+
+    pub fn is(&self, object: AnyObject) -> bool {
+        self.0.count == object.count
+    }
+}
+
+impl Clone for AnyRef {
+    fn clone(&self) -> Self {
+        self.0.retain()
+    }
+}
+
+impl Drop for AnyRef {
+    fn drop(&mut self) {
+        // SAFETY: this is one reference, and `release` is for the object's type.
+        unsafe { (self.0.release)(self.0.count) }
     }
 }
 

@@ -86,7 +86,9 @@ impl ByteSpan {
         Ok(slice!(data, data_length))
     }
 
-    pub fn bytes_mut<'a>(self) -> Result<&'a mut [u8]> {
+    /// # Safety
+    /// For as long as the result is used, the span is writable and nothing else uses it.
+    pub unsafe fn bytes_mut<'a>(self) -> Result<&'a mut [u8]> {
         let Self { data, data_length } = self;
         Ok(slice_mut!(data, data_length))
     }

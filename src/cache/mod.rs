@@ -6,6 +6,7 @@
 
 mod folder;
 
+pub use crate::base::store::Store;
 pub use folder::{Folder, Usage};
 
 use crate::Options;
@@ -39,14 +40,6 @@ impl Kind {
     pub fn name(self) -> &'static str {
         ["verdict", "translation", "clspv", "pipeline"][self as usize]
     }
-}
-
-/// Somewhere to keep entries. Names are a kind, a dash and 64 hex digits. Any thread may call it.
-pub trait Store: Send + Sync + std::fmt::Debug {
-    /// The bytes last stored under a name, if it still has them.
-    fn load(&self, name: &str) -> Result<Option<Vec<u8>>>;
-    /// Keeps bytes under a name.
-    fn store(&self, name: &str, bytes: &[u8]) -> Result<()>;
 }
 
 /// What this process has asked of the cache.

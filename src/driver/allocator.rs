@@ -1,11 +1,10 @@
-//! The device's allocator: which memory a request gets.
+//! The device's allocator: which memory IREE's flags ask for.
 
-use super::Queue;
-use super::backend::MemoryClass;
-use super::buffer::DeviceBuffer;
-use super::memory::{self, Region};
+use super::buffer::{HalBuffer, Heap};
+use crate::backend::{ALIGNMENT, MemoryClass, Region};
 use crate::base::guard::{deliver_list, guard, guard_new, quietly};
 use crate::base::{HostAllocator, Object, RawStatus, Ref, Result};
+use crate::device::Queue;
 use crate::hal::Buffer;
 use crate::hal::allocator::*;
 use crate::hal::buffer::{BufferRelease, EVERY_USAGE};
@@ -13,26 +12,17 @@ use crate::hal::enums::*;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
-pub struct DeviceAllocator {
-    pub queue: Arc<Queue>,
-    pub statistics: Mutex<Statistics>,
-}
+pub struct HalAllocator(Arc<Heap>);
 
 const MAPPED: u32 = MEMORY_TYPE_HOST_VISIBLE | MEMORY_TYPE_HOST_COHERENT | MEMORY_TYPE_HOST_CACHED;
 
-impl DeviceAllocator {
+impl HalAllocator {
     pub fn create(queue: Arc<Queue>, host: HostAllocator) -> Result<Ref<Allocator>> {
-        Allocator::create(&VTABLE, host, Self { queue, statistics: Mutex::default() })
-    }
-
-    /// For an allocator that is known to be ours.
-    pub fn of(allocator: &Allocator) -> &Self {
-        // SAFETY: the vtable is this type's.
-        unsafe { allocator.body(&VTABLE) }.expect("a device buffer holds the allocator that made it")
+        Allocator::create(&VTABLE, host, Self(Arc::new(Heap { queue, statistics: Mutex::default() })))
     }
 
     fn is_unified(&self) -> bool {
-        self.queue.gpu.properties().unified_memory && !self.queue.gpu.options.force.staging
+        self.0.queue.gpu.properties().unified_memory
     }
 
     /// The host reads a discrete GPU's own memory a hundred times slower than it copies from it. So
@@ -43,12 +33,12 @@ impl DeviceAllocator {
         let optional = params.usage & BUFFER_USAGE_MAPPING_OPTIONAL != 0;
         let needs_coherence =
             has(MEMORY_TYPE_HOST_COHERENT) || (params.usage & BUFFER_USAGE_MAPPING_PERSISTENT != 0 && !optional);
-        let (class, added) = match () {
-            () if self.is_unified() => {
-                (MemoryClass::Device, MAPPED | if wants_host { 0 } else { MEMORY_TYPE_DEVICE_LOCAL })
-            }
-            () if wants_host || needs_coherence => (MemoryClass::Host, MAPPED),
-            () => (MemoryClass::Device, MEMORY_TYPE_DEVICE_LOCAL),
+        let (class, added) = if self.is_unified() {
+            (MemoryClass::Device, MAPPED | if wants_host { 0 } else { MEMORY_TYPE_DEVICE_LOCAL })
+        } else if wants_host || needs_coherence {
+            (MemoryClass::Host, MAPPED)
+        } else {
+            (MemoryClass::Device, MEMORY_TYPE_DEVICE_LOCAL)
         };
         let r#type = params.r#type & !MEMORY_TYPE_OPTIMAL | MEMORY_TYPE_DEVICE_VISIBLE | added;
         let usage = if added & MAPPED == MAPPED {
@@ -63,37 +53,26 @@ impl DeviceAllocator {
     /// Importing gives host memory, which is not what a discrete GPU's weights should be in.
     fn can_import(&self, params: BufferParams) -> bool {
         let wants_device = params.r#type & MEMORY_TYPE_DEVICE_LOCAL == MEMORY_TYPE_DEVICE_LOCAL;
-        self.queue.gpu.properties().import_alignment.is_some() && (self.is_unified() || !wants_device)
+        self.0.queue.gpu.properties().import_alignment.is_some() && (self.is_unified() || !wants_device)
     }
 
     fn import(&self, params: BufferParams, external: ExternalBuffer) -> Result<Region> {
-        let (gpu, memory) = (&self.queue.gpu, external.pointer.cast::<u8>());
+        let (gpu, memory) = (&self.0.queue.gpu, external.pointer.cast::<u8>());
         ensure!(
             external.kind == EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION,
             Unavailable,
             "only host memory can be imported, not external buffer type {}",
             external.kind
         );
-        let page = gpu.properties().import_alignment.filter(|_| self.can_import(params));
-        let page = page.ok_or_else(|| error!(Unavailable, "this device cannot use host memory for such a buffer"))?;
-        ensure!(!slice!(memory, external.size).is_empty(), Unavailable, "an empty range cannot be imported");
-        let alignment = gpu.properties().storage_alignment.max(16);
-        ensure!(
-            memory.addr().is_multiple_of(alignment),
-            Unavailable,
-            "the memory at {memory:p} is not aligned to {alignment} bytes"
-        );
-        // Drivers import whole pages. Those that hold the range's ends are mapped, like the rest.
-        let lead = memory.addr() % page;
-        let size = (lead + external.size).next_multiple_of(page);
-        gpu.check_allocation(size)?;
-        let block = gpu.backend.import_block(memory.wrapping_sub(lead), size)?;
-        Ok(Region::imported(block, lead, external.size))
+        ensure!(self.can_import(params), Unavailable, "this device cannot use host memory for such a buffer");
+        let length = slice!(memory, external.size).len();
+        // SAFETY: the host keeps the memory until the buffer's release callback, which comes after its regions are gone.
+        unsafe { gpu.import(memory, length) }
     }
 }
 
 static VTABLE: AllocatorVtable = AllocatorVtable {
-    destroy: Some(Object::<Allocator, DeviceAllocator>::destroy),
+    destroy: Some(Object::<Allocator, HalAllocator>::destroy),
     host_allocator: Some(host_allocator),
     trim: Some(trim),
     query_statistics: Some(query_statistics),
@@ -106,18 +85,18 @@ static VTABLE: AllocatorVtable = AllocatorVtable {
 };
 
 unsafe extern "C" fn host_allocator(allocator: *const Allocator) -> HostAllocator {
-    quietly(|| Ok(this!(allocator, DeviceAllocator).allocator))
+    quietly(|| Ok(this!(allocator, HalAllocator).allocator))
 }
 
 unsafe extern "C" fn trim(allocator: *mut Allocator) -> RawStatus {
     guard(|| {
-        this!(allocator, DeviceAllocator).body.queue.gpu.pool.trim();
+        this!(allocator, HalAllocator).body.0.queue.trim();
         Ok(())
     })
 }
 
 unsafe extern "C" fn query_statistics(allocator: *mut Allocator, out: *mut Statistics) {
-    quietly(|| out!(out).set(*this!(allocator, DeviceAllocator).body.statistics.lock()))
+    quietly(|| out!(out).set(*this!(allocator, HalAllocator).body.0.statistics.lock()))
 }
 
 unsafe extern "C" fn query_memory_heaps(
@@ -127,15 +106,15 @@ unsafe extern "C" fn query_memory_heaps(
     out_count: *mut usize,
 ) -> RawStatus {
     guard(|| {
-        let this = &this!(allocator, DeviceAllocator).body;
+        let this = &this!(allocator, HalAllocator).body;
         let heap = |r#type, usage| {
             let (_, params) = this.place(BufferParams::new(r#type, usage));
-            let max_allocation_size = this.queue.gpu.properties().max_allocation_size;
+            let max_allocation_size = this.0.queue.gpu.properties().max_allocation_size;
             MemoryHeap {
                 r#type: params.r#type,
                 allowed_usage: params.usage,
                 max_allocation_size,
-                min_alignment: memory::ALIGNMENT,
+                min_alignment: ALIGNMENT,
             }
         };
         deliver_list(
@@ -153,8 +132,8 @@ unsafe extern "C" fn query_buffer_compatibility(
     size: *mut usize,
 ) -> Compatibility {
     quietly(|| {
-        let (this, params) = (&this!(allocator, DeviceAllocator).body, arg_mut!(params));
-        if *arg!(size) > this.queue.gpu.properties().max_allocation_size || params.min_alignment > memory::ALIGNMENT {
+        let (this, params) = (&this!(allocator, HalAllocator).body, arg_mut!(params));
+        if *arg!(size) > this.0.queue.gpu.properties().max_allocation_size || params.min_alignment > ALIGNMENT {
             return Ok(BUFFER_COMPATIBILITY_NONE);
         }
         let asked = std::mem::replace(params, this.place(*params).1);
@@ -175,11 +154,11 @@ unsafe extern "C" fn allocate_buffer(
     out: *mut *mut Buffer,
 ) -> RawStatus {
     guard_new(out, || {
-        let this = this!(allocator, DeviceAllocator);
+        let this = this!(allocator, HalAllocator);
         let (class, params) = this.body.place(*arg!(params));
-        let (wanted, limit) = (params.min_alignment, memory::ALIGNMENT);
+        let (wanted, limit) = (params.min_alignment, ALIGNMENT);
         ensure!(wanted <= limit, InvalidArgument, "an alignment of {wanted} bytes is over the limit of {limit}");
-        DeviceBuffer::create(&this.header, params, this.body.queue.gpu.allocate(class, size)?, None)
+        HalBuffer::create(&this.header, &this.body.0, params, this.body.0.queue.gpu.allocate(class, size)?, None)
     })
 }
 
@@ -191,10 +170,10 @@ unsafe extern "C" fn import_buffer(
     out: *mut *mut Buffer,
 ) -> RawStatus {
     guard_new(out, || {
-        let (this, params) = (this!(allocator, DeviceAllocator), *arg!(params));
+        let (this, params) = (this!(allocator, HalAllocator), *arg!(params));
         let region = this.body.import(params, *arg!(external))?;
         let (_, params) = this.body.place(BufferParams { r#type: params.r#type | MAPPED, ..params });
-        DeviceBuffer::create(&this.header, params, region, Some(release))
+        HalBuffer::create(&this.header, &this.body.0, params, region, Some(release))
     })
 }
 

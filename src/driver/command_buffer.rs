@@ -1,17 +1,14 @@
-//! The device's command buffers.
-//!
-//! One without a binding table records straight into a command list. One with a table keeps its
-//! calls, and plays them into a fresh list at each submission, so both meet the same checks.
+//! The command buffer's vtable.
 
-use super::command_list::{CommandList, Grid};
-use super::executable::Loaded;
+use super::buffer;
+use super::executable::HalExecutable;
 use super::layout::Layout;
-use super::pipeline::Pipeline;
-use super::player::{Call, Operand, Player};
-use super::{Gpu, Recorder, buffer};
+use crate::backend::Pipeline;
 use crate::base::guard::guard;
 use crate::base::views::check_range;
-use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::base::{Context, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::device::record::{self, Call, Operand};
+use crate::device::{CommandList, Gpu};
 use crate::hal::buffer::check_pattern;
 use crate::hal::channel::{Channel, CollectiveOp};
 use crate::hal::command_buffer::*;
@@ -19,43 +16,18 @@ use crate::hal::enums::*;
 use crate::hal::executable::{Executable, PipelineLayout};
 use crate::hal::{Allocator, validation};
 use crate::program::Slot;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use std::ffi::c_void;
 use std::sync::Arc;
 
-/// A buffer reference has 24 bits for its slot; no program needs more than these.
-const MAX_SLOTS: usize = 1 << 20;
-
-pub struct Commands {
+pub struct HalCommandBuffer {
+    inner: Mutex<record::CommandBuffer>,
     gpu: Arc<Gpu>,
-    one_shot: bool,
-    slots: usize,
-    phase: Mutex<Phase>,
     /// The header points into these.
     _validation: (Vec<u64>, Ref<Allocator>),
 }
 
-enum Phase {
-    New,
-    Recording(Box<Player>),
-    Collecting(Vec<Call>),
-    Recorded(Arc<CommandList>),
-    Collected(Vec<Call>),
-    Submitted,
-}
-
-impl Phase {
-    fn take(&mut self, call: Call) -> Result<()> {
-        match self {
-            Self::Recording(player) => return player.play(&call, &[]),
-            Self::Collecting(calls) => calls.push(call),
-            _ => return Err(not_recording()),
-        }
-        Ok(())
-    }
-}
-
-impl Commands {
+impl HalCommandBuffer {
     pub fn create(
         gpu: &Arc<Gpu>,
         allocator: Ref<Allocator>,
@@ -65,16 +37,11 @@ impl Commands {
         affinity: u64,
         slots: usize,
     ) -> Result<Ref<CommandBuffer>> {
-        ensure!(slots <= MAX_SLOTS, OutOfRange, "a binding capacity of {slots} is over the limit of {MAX_SLOTS}");
+        let inner = record::CommandBuffer::new(gpu.clone(), mode & COMMAND_BUFFER_MODE_ONE_SHOT != 0, slots)?.into();
         let mut state = vec![0u64; validation::state_size(mode, slots) / 8];
         let header =
             CommandBuffer::new(&VTABLE, Some(&allocator), mode, categories, affinity, slots, state.as_mut_ptr().cast());
-        let one_shot = mode & COMMAND_BUFFER_MODE_ONE_SHOT != 0;
-        Object::create(
-            host,
-            |_| header,
-            Self { gpu: gpu.clone(), one_shot, slots, phase: Phase::New.into(), _validation: (state, allocator) },
-        )
+        Object::create(host, |_| header, Self { inner, gpu: gpu.clone(), _validation: (state, allocator) })
     }
 
     /// The command buffer's own part, if it is one of `gpu`'s.
@@ -84,91 +51,38 @@ impl Commands {
         ours.ok_or_else(|| error!(InvalidArgument, "the command buffer belongs to another device"))
     }
 
-    /// Records into the command list directly: now, or at each submission if there is a binding table.
-    pub fn record(&self, record: impl Fn(&mut Recorder) -> Result<()> + Send + Sync + 'static) -> Result<()> {
-        match &mut *self.phase.lock() {
-            Phase::Recording(player) => record(&mut player.recorder),
-            Phase::Collecting(calls) => {
-                // A trial reports mistakes now rather than at submission.
-                record(&mut Recorder::new(self.gpu.clone(), false))?;
-                calls.push(Call::Prepared(Box::new(record)));
-                Ok(())
-            }
-            _ => Err(not_recording()),
-        }
+    pub fn lock(&self) -> MutexGuard<'_, record::CommandBuffer> {
+        self.inner.lock()
+    }
+
+    /// The list to submit with this binding table.
+    pub fn list(&self, table: &[TableEntry], is_timed: bool) -> Result<Arc<CommandList>> {
+        let at = |slot: u32| {
+            let entry = table.get(slot as usize);
+            let entry = entry
+                .ok_or_else(|| error!(OutOfRange, "slot {slot} is past the binding table's {} entries", table.len()))?;
+            let slice = || buffer::slice(&self.gpu, handle!(entry.buffer), entry.offset, entry.length);
+            slice().context(|| format!("binding table slot {slot}"))
+        };
+        self.lock().list(&at, is_timed)
     }
 
     fn call(&self, call: Call) -> Result<()> {
-        self.phase.lock().take(call)
-    }
-
-    /// The commonest call, so buffers that are given outright skip the counting that a `Call` needs.
-    fn bind(&self, set: u32, references: &[BufferRef]) -> Result<()> {
-        let mut phase = self.phase.lock();
-        for &reference in references {
-            let slot = Slot { set, binding: reference.ordinal() };
-            match (&mut *phase, optional!(reference.buffer)) {
-                (Phase::Recording(player), Some(buffer)) => {
-                    player.bind(slot, buffer, reference.offset, reference.length)
-                }
-                (phase, _) => self.operand(reference).and_then(|operand| phase.take(Call::Bind(slot, operand))),
-            }?;
-        }
-        Ok(())
+        self.lock().call(call)
     }
 
     fn operand(&self, reference: BufferRef) -> Result<Operand> {
-        let (buffer, slot) = (optional!(reference.buffer), reference.slot());
-        match buffer {
-            Some(buffer) if self.slots > 0 => {
-                drop(buffer::region(&self.gpu, buffer, reference.offset, reference.length)?)
+        match optional!(reference.buffer) {
+            Some(buffer) => {
+                Ok(Operand::Buffer(buffer::slice(&self.gpu, buffer, reference.offset, reference.length)?.hold()))
             }
-            Some(_) => {}
-            None => ensure!(
-                (slot as usize) < self.slots,
-                OutOfRange,
-                "the buffer is NULL, and slot {slot} is not below the binding capacity of {}",
-                self.slots
-            ),
-        }
-        Ok(Operand { buffer: buffer.map(Counted::retain), slot, offset: reference.offset, length: reference.length })
-    }
-
-    /// The list to submit. A one-shot command buffer stays whole until [`Self::mark_submitted`].
-    pub fn list(&self, table: &[TableEntry]) -> Result<Arc<CommandList>> {
-        match &*self.phase.lock() {
-            Phase::Recorded(list) => Ok(list.clone()),
-            Phase::Collected(calls) => {
-                let mut player = Player::new(&self.gpu, false);
-                calls.iter().try_for_each(|call| player.play(call, table))?;
-                Ok(player.recorder.finish())
-            }
-            Phase::Submitted => {
-                fail!(FailedPrecondition, "the command buffer is one-shot, and has been submitted already")
-            }
-            _ => fail!(FailedPrecondition, "the command buffer is unfinished; end it before submitting it"),
+            None => self.lock().slot(reference.slot(), reference.offset, reference.length),
         }
     }
-
-    pub fn mark_submitted(&self) -> Result<()> {
-        if self.one_shot {
-            let before = std::mem::replace(&mut *self.phase.lock(), Phase::Submitted);
-            ensure!(
-                !matches!(before, Phase::Submitted),
-                FailedPrecondition,
-                "the command buffer is one-shot, and is submitted twice"
-            );
-        }
-        Ok(())
-    }
-}
-
-fn not_recording() -> crate::Error {
-    error!(FailedPrecondition, "the command buffer is not recording; begin it first")
 }
 
 static VTABLE: CommandBufferVtable = CommandBufferVtable {
-    destroy: Some(Object::<CommandBuffer, Commands>::destroy),
+    destroy: Some(Object::<CommandBuffer, HalCommandBuffer>::destroy),
     begin: Some(begin),
     end: Some(end),
     begin_debug_group: Some(begin_debug_group),
@@ -188,38 +102,16 @@ static VTABLE: CommandBufferVtable = CommandBufferVtable {
     dispatch_indirect: Some(dispatch_indirect),
 };
 
-fn with(command_buffer: *mut CommandBuffer, body: impl FnOnce(&Commands) -> Result<()>) -> RawStatus {
-    guard(|| body(&this!(command_buffer, Commands).body))
+fn with(command_buffer: *mut CommandBuffer, body: impl FnOnce(&HalCommandBuffer) -> Result<()>) -> RawStatus {
+    guard(|| body(&this!(command_buffer, HalCommandBuffer).body))
 }
 
 unsafe extern "C" fn begin(command_buffer: *mut CommandBuffer) -> RawStatus {
-    with(command_buffer, |this| {
-        let mut phase = this.phase.lock();
-        ensure!(matches!(*phase, Phase::New), FailedPrecondition, "a command buffer is recorded once; make a new one");
-        *phase = if this.slots == 0 {
-            Phase::Recording(Box::new(Player::new(&this.gpu, !this.one_shot)))
-        } else {
-            Phase::Collecting(Vec::new())
-        };
-        Ok(())
-    })
+    with(command_buffer, |this| this.lock().begin())
 }
 
 unsafe extern "C" fn end(command_buffer: *mut CommandBuffer) -> RawStatus {
-    with(command_buffer, |this| {
-        let mut phase = this.phase.lock();
-        ensure!(
-            matches!(*phase, Phase::Recording(_) | Phase::Collecting(_)),
-            FailedPrecondition,
-            "the command buffer is not recording"
-        );
-        *phase = match std::mem::replace(&mut *phase, Phase::New) {
-            Phase::Recording(player) => Phase::Recorded(player.recorder.finish()),
-            Phase::Collecting(calls) => Phase::Collected(calls),
-            other => other,
-        };
-        Ok(())
-    })
+    with(command_buffer, |this| this.lock().end())
 }
 
 unsafe extern "C" fn begin_debug_group(_: *mut CommandBuffer, _: StringView, _: LabelColor, _: *const LabelLocation) {}
@@ -240,9 +132,9 @@ unsafe extern "C" fn execution_barrier(
     with(command_buffer, |this| this.call(Call::Barrier))
 }
 
-/// Waiting for an event is a full barrier on an in-order queue, so events need no state.
+/// Waiting for an event is a barrier, so events need no state.
 unsafe extern "C" fn change_event(command_buffer: *mut CommandBuffer, _: *mut Event, _: Stage) -> RawStatus {
-    with(command_buffer, |this| this.record(|_| Ok(())))
+    with(command_buffer, |this| this.lock().record(|_| Ok(())))
 }
 
 unsafe extern "C" fn wait_events(
@@ -260,7 +152,7 @@ unsafe extern "C" fn wait_events(
 }
 
 unsafe extern "C" fn discard_buffer(command_buffer: *mut CommandBuffer, _: BufferRef) -> RawStatus {
-    with(command_buffer, |this| this.record(|_| Ok(())))
+    with(command_buffer, |this| this.lock().record(|_| Ok(())))
 }
 
 unsafe extern "C" fn fill_buffer(
@@ -339,12 +231,19 @@ unsafe extern "C" fn push_descriptor_set(
     with(command_buffer, |this| {
         let sets = Layout::of(handle!(layout))?.sets.len();
         ensure!((set as usize) < sets, OutOfRange, "there is no set {set}; the layout has {sets}");
-        this.bind(set, slice!(bindings, count))
+        let mut inner = this.lock();
+        slice!(bindings, count).iter().try_for_each(|reference| {
+            let (slot, BufferRef { offset, length, .. }) = (Slot { set, binding: reference.ordinal() }, *reference);
+            let Some(buffer) = optional!(reference.buffer) else {
+                return inner.slot(reference.slot(), offset, length).and_then(|it| inner.call(Call::Bind(slot, it)));
+            };
+            inner.bind(slot, buffer::slice(&this.gpu, buffer, offset, length).context(|| format!("at {slot}"))?)
+        })
     })
 }
 
 fn pipeline<'a>(executable: *mut Executable, entry_point: i32) -> Result<&'a Arc<Pipeline>> {
-    Loaded::of(handle!(executable))?.pipeline(entry_point.into())
+    HalExecutable::of(handle!(executable))?.pipeline(entry_point.into())
 }
 
 unsafe extern "C" fn dispatch(
@@ -355,13 +254,7 @@ unsafe extern "C" fn dispatch(
     y: u32,
     z: u32,
 ) -> RawStatus {
-    with(command_buffer, |this| {
-        let pipeline = pipeline(executable, entry_point)?;
-        match &mut *this.phase.lock() {
-            Phase::Recording(player) => player.dispatch(pipeline, Grid::Counts([x, y, z])),
-            phase => phase.take(Call::Dispatch(pipeline.clone(), [x, y, z])),
-        }
-    })
+    with(command_buffer, |this| this.lock().dispatch(pipeline(executable, entry_point)?, [x, y, z]))
 }
 
 unsafe extern "C" fn dispatch_indirect(

@@ -1,40 +1,30 @@
-//! The HAL device: a [`Gpu`] with a queue and an allocator.
+//! The device's vtable.
 
-use super::allocator::DeviceAllocator;
-use super::command_buffer::Commands;
+pub use super::device_body::HalDevice;
+
+use super::allocator::HalAllocator;
+use super::command_buffer::HalCommandBuffer;
 use super::layout::{Layout, Set};
-use super::timeline::Timeline;
-use super::worker::Worker;
-use super::{Gpu, Queue, device_queue, executable, file};
+use super::{executable, file, queue, semaphore};
 use crate::base::guard::{guard, guard_new, quietly};
 use crate::base::io::file_handle::FileHandle;
 use crate::base::loops::Loop;
 use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, trace};
+use crate::device::queue::Worker;
+use crate::device::{self, Gpu, Queue};
 use crate::hal::channel::{Channel, ChannelParams, ChannelProvider};
 use crate::hal::command_buffer::{Event, EventVtable};
 use crate::hal::device::*;
 use crate::hal::enums::SEMAPHORE_COMPATIBILITY_ALL;
 use crate::hal::executable::{ExecutableCache, LayoutBinding, PipelineLayout, SetLayout};
 use crate::hal::{Allocator, CommandBuffer, Semaphore};
-use parking_lot::Mutex;
 use std::ffi::CStr;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-pub struct Opened {
-    /// First, so that the queue has emptied before the rest goes.
-    worker: Worker,
-    identifier: Vec<u8>,
-    allocator: Mutex<Ref<Allocator>>,
-    channel_provider: Mutex<Option<Ref<ChannelProvider>>>,
-    /// Where the trace that profiling began is to go.
-    trace_path: Mutex<Option<PathBuf>>,
-}
-
-impl Opened {
+impl HalDevice {
     pub fn create(gpu: Arc<Gpu>, identifier: &[u8], host: HostAllocator) -> Result<Ref<Device>> {
         let queue = Queue::new(gpu);
-        let allocator = DeviceAllocator::create(queue.clone(), host)?.into();
+        let allocator = HalAllocator::create(queue.clone(), host)?.into();
         let worker = Worker::start(queue)?;
         Device::create(
             &VTABLE,
@@ -49,22 +39,18 @@ impl Opened {
         )
     }
 
-    pub fn of(device: &Device) -> Result<&Self> {
+    pub fn find(device: &Device) -> Option<&Self> {
         // SAFETY: the vtable is this type's.
-        unsafe { device.body(&VTABLE) }.ok_or_else(|| error!(InvalidArgument, "the device belongs to another driver"))
+        unsafe { device.body(&VTABLE) }
     }
 
-    pub fn queue(&self) -> &Arc<Queue> {
-        &self.worker.queue
-    }
-
-    pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.queue().gpu
+    pub fn of(device: &Device) -> Result<&Self> {
+        Self::find(device).ok_or_else(|| error!(InvalidArgument, "the device belongs to another driver"))
     }
 }
 
 static VTABLE: DeviceVtable = DeviceVtable {
-    destroy: Some(Object::<Device, Opened>::destroy),
+    destroy: Some(Object::<Device, HalDevice>::destroy),
     id: Some(id),
     host_allocator: Some(host_allocator),
     device_allocator: Some(device_allocator),
@@ -81,13 +67,13 @@ static VTABLE: DeviceVtable = DeviceVtable {
     create_pipeline_layout: Some(create_pipeline_layout),
     create_semaphore: Some(create_semaphore),
     query_semaphore_compatibility: Some(query_semaphore_compatibility),
-    queue_alloca: Some(device_queue::alloca),
-    queue_dealloca: Some(device_queue::dealloca),
-    queue_read: Some(device_queue::read),
-    queue_write: Some(device_queue::write),
-    queue_execute: Some(device_queue::execute),
-    queue_flush: Some(device_queue::flush),
-    wait_semaphores: Some(device_queue::wait_semaphores),
+    queue_alloca: Some(queue::alloca),
+    queue_dealloca: Some(queue::dealloca),
+    queue_read: Some(queue::read),
+    queue_write: Some(queue::write),
+    queue_execute: Some(queue::execute),
+    queue_flush: Some(queue::flush),
+    wait_semaphores: Some(queue::wait_semaphores),
     profiling_begin: Some(profiling_begin),
     profiling_flush: Some(profiling_flush),
     profiling_end: Some(profiling_end),
@@ -96,33 +82,33 @@ static VTABLE: DeviceVtable = DeviceVtable {
 static EVENT: EventVtable = EventVtable { destroy: Some(Object::<Event, ()>::destroy) };
 
 unsafe extern "C" fn id(device: *mut Device) -> StringView {
-    quietly(|| Ok(StringView::new(&this!(device, Opened).body.identifier)))
+    quietly(|| Ok(StringView::new(&this!(device, HalDevice).body.identifier)))
 }
 
 unsafe extern "C" fn host_allocator(device: *mut Device) -> HostAllocator {
-    quietly(|| Ok(this!(device, Opened).allocator))
+    quietly(|| Ok(this!(device, HalDevice).allocator))
 }
 
 unsafe extern "C" fn device_allocator(device: *mut Device) -> *mut Allocator {
-    quietly(|| Ok(this!(device, Opened).body.allocator.lock().as_ptr()))
+    quietly(|| Ok(this!(device, HalDevice).body.allocator.lock().as_ptr()))
 }
 
 unsafe extern "C" fn replace_device_allocator(device: *mut Device, new_allocator: *mut Allocator) {
     quietly(|| {
-        *this!(device, Opened).body.allocator.lock() = handle!(new_allocator).retain();
+        *this!(device, HalDevice).body.allocator.lock() = handle!(new_allocator).retain();
         Ok(())
     })
 }
 
 unsafe extern "C" fn replace_channel_provider(device: *mut Device, new_provider: *mut ChannelProvider) {
     quietly(|| {
-        *this!(device, Opened).body.channel_provider.lock() = optional!(new_provider).map(Counted::retain);
+        *this!(device, HalDevice).body.channel_provider.lock() = optional!(new_provider).map(Counted::retain);
         Ok(())
     })
 }
 
 unsafe extern "C" fn trim(device: *mut Device) -> RawStatus {
-    guard(|| dispatch!(arg!(device).allocator()?, trim))
+    guard(|| call_slot!(arg!(device).allocator()?, trim))
 }
 
 unsafe extern "C" fn query_i64(
@@ -133,7 +119,7 @@ unsafe extern "C" fn query_i64(
 ) -> RawStatus {
     guard(|| {
         let (category, key) = (category.lossy(), key.lossy());
-        let value = this!(device, Opened).body.gpu().query(&category, &key);
+        let value = this!(device, HalDevice).body.gpu().query(&category, &key);
         out!(out_value)
             .set(value.ok_or_else(|| error!(NotFound, "the device has no key `{key}` in category `{category}`"))?)
     })
@@ -157,9 +143,17 @@ unsafe extern "C" fn create_command_buffer(
     out: *mut *mut CommandBuffer,
 ) -> RawStatus {
     guard_new(out, || {
-        let this = this!(device, Opened);
+        let this = this!(device, HalDevice);
         let allocator = this.body.allocator.lock().clone();
-        Commands::create(this.body.gpu(), allocator, this.allocator, mode, categories, affinity, binding_capacity)
+        HalCommandBuffer::create(
+            this.body.gpu(),
+            allocator,
+            this.allocator,
+            mode,
+            categories,
+            affinity,
+            binding_capacity,
+        )
     })
 }
 
@@ -170,11 +164,11 @@ unsafe extern "C" fn create_descriptor_set_layout(
     bindings: *const LayoutBinding,
     out: *mut *mut SetLayout,
 ) -> RawStatus {
-    guard_new(out, || Set::create(slice!(bindings, count), this!(device, Opened).allocator))
+    guard_new(out, || Set::create(slice!(bindings, count), this!(device, HalDevice).allocator))
 }
 
 unsafe extern "C" fn create_event(device: *mut Device, out: *mut *mut Event) -> RawStatus {
-    guard_new(out, || Event::create(&EVENT, this!(device, Opened).allocator, ()))
+    guard_new(out, || Event::create(&EVENT, this!(device, HalDevice).allocator, ()))
 }
 
 unsafe extern "C" fn create_executable_cache(
@@ -184,7 +178,7 @@ unsafe extern "C" fn create_executable_cache(
     out: *mut *mut ExecutableCache,
 ) -> RawStatus {
     guard_new(out, || {
-        let this = this!(device, Opened);
+        let this = this!(device, HalDevice);
         executable::create_cache(this.body.gpu().clone(), this.allocator)
     })
 }
@@ -197,7 +191,7 @@ unsafe extern "C" fn import_file(
     _: FileFlags,
     out: *mut *mut File,
 ) -> RawStatus {
-    guard_new(out, || file::import(handle!(handle), access, this!(device, Opened).allocator))
+    guard_new(out, || file::import(handle!(handle), access, this!(device, HalDevice).allocator))
 }
 
 unsafe extern "C" fn create_pipeline_layout(
@@ -207,11 +201,13 @@ unsafe extern "C" fn create_pipeline_layout(
     set_layouts: *const *mut SetLayout,
     out: *mut *mut PipelineLayout,
 ) -> RawStatus {
-    guard_new(out, || Layout::create(constant_count, slice!(set_layouts, set_count), this!(device, Opened).allocator))
+    guard_new(out, || {
+        Layout::create(constant_count, slice!(set_layouts, set_count), this!(device, HalDevice).allocator)
+    })
 }
 
 unsafe extern "C" fn create_semaphore(device: *mut Device, value: u64, out: *mut *mut Semaphore) -> RawStatus {
-    guard_new(out, || Timeline::create(value, this!(device, Opened).allocator))
+    guard_new(out, || semaphore::wrap(device::queue::Semaphore::new(value), this!(device, HalDevice).allocator))
 }
 
 /// The queue waits for and signals any driver's semaphores.
@@ -226,7 +222,7 @@ unsafe extern "C" fn profiling_begin(device: *mut Device, options: *const Profil
         let path = if file_path.is_null() { c"" } else { unsafe { CStr::from_ptr(file_path) } }.to_string_lossy();
         if !path.is_empty() {
             trace::begin()?;
-            *this!(device, Opened).body.trace_path.lock() = Some(path.into_owned().into());
+            *this!(device, HalDevice).body.trace_path.lock() = Some(path.into_owned().into());
         }
         Ok(())
     })
@@ -238,5 +234,5 @@ unsafe extern "C" fn profiling_flush(_: *mut Device) -> RawStatus {
 }
 
 unsafe extern "C" fn profiling_end(device: *mut Device) -> RawStatus {
-    guard(|| this!(device, Opened).body.trace_path.lock().take().map_or(Ok(()), |path| trace::end(&path)))
+    guard(|| this!(device, HalDevice).body.trace_path.lock().take().map_or(Ok(()), |path| trace::end(&path)))
 }

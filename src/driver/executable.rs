@@ -1,15 +1,15 @@
 //! Executables: a program with a pipeline for each of its entry points.
 
 use super::layout::Layout;
-use super::pipeline::Pipeline;
-use super::{Gpu, unassisted};
+use crate::backend::Pipeline;
 use crate::base::guard::{guard_new, quietly};
-use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, text, threads, trace};
+use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, text, trace};
+use crate::device::{Gpu, executable};
 use crate::hal::executable::*;
-use crate::program::{EntryPoint, Format, Program, ScalarKind, SpecValues};
+use crate::program::{EntryPoint, Format, Program};
 use std::sync::Arc;
 
-pub struct Loaded {
+pub struct HalExecutable {
     pub entries: Vec<Entry>,
 }
 
@@ -20,17 +20,9 @@ pub struct Entry {
     layout: Ref<PipelineLayout>,
 }
 
-static EXECUTABLE: ExecutableVtable = ExecutableVtable { destroy: Some(Object::<Executable, Loaded>::destroy) };
+static EXECUTABLE: ExecutableVtable = ExecutableVtable { destroy: Some(Object::<Executable, HalExecutable>::destroy) };
 
-pub fn can_load(gpu: &Gpu, format: &str) -> bool {
-    match Format::from_name(format) {
-        // A model that has both forms must not pick the one that cannot run.
-        Some(Format::IreeSpirvBda) => gpu.properties().features.contains("bufferDeviceAddress"),
-        known => known.is_some(),
-    }
-}
-
-impl Loaded {
+impl HalExecutable {
     pub fn of(executable: &Executable) -> Result<&Self> {
         // SAFETY: the vtable is this type's.
         unsafe { executable.body(&EXECUTABLE) }
@@ -72,12 +64,7 @@ impl Loaded {
         constants: &[u32],
         allocator: HostAllocator,
     ) -> Result<Ref<Executable>> {
-        for entry in &program.entry_points {
-            if entry.hides_supplied {
-                unassisted::check_needs_nothing_supplied(entry, constants.len())?;
-            }
-            super::layout::check_buffers_only(entry)?;
-        }
+        executable::check_dispatchable(&program, constants.len())?;
         let layout_for = |(index, entry): (usize, &EntryPoint)| match layouts.get(index) {
             Some(&pipeline_layout) => Layout::of(handle!(pipeline_layout))?
                 .check_fits(entry)
@@ -85,33 +72,10 @@ impl Loaded {
             None => Layout::infer(entry, allocator),
         };
         let layouts = program.entry_points.iter().enumerate().map(layout_for).collect::<Result<Vec<_>>>()?;
-        let pipelines = threads::map_in_parallel(layouts.len(), |index| {
-            Pipeline::compile(gpu, &program, index, &specialize(&program.entry_points[index], constants)?)
-        })?;
+        let pipelines = executable::compile(gpu, &program, constants)?;
         let entries = pipelines.into_iter().zip(layouts).map(|(pipeline, layout)| Entry { pipeline, layout }).collect();
         Executable::create(&EXECUTABLE, allocator, Self { entries })
     }
-}
-
-/// Executable constant i is the value of the specialisation constant with id i.
-fn specialize(entry: &EntryPoint, constants: &[u32]) -> Result<SpecValues> {
-    let mut values = SpecValues::new();
-    for constant in &entry.specializations {
-        let Some(&word) = constants.get(constant.id as usize) else { continue };
-        ensure!(
-            constant.scalar.bytes <= 4,
-            InvalidArgument,
-            "specialisation constant {} has {} bytes, and an executable constant only 4",
-            constant.id,
-            constant.scalar.bytes
-        );
-        values.insert(
-            constant.id,
-            if constant.scalar.kind == ScalarKind::Bool { (word != 0).into() } else { word.into() },
-        );
-    }
-    unassisted::settle_required_size(entry, &mut values)?;
-    Ok(values)
 }
 
 static CACHE: ExecutableCacheVtable = ExecutableCacheVtable {
@@ -125,7 +89,7 @@ pub fn create_cache(gpu: Arc<Gpu>, allocator: HostAllocator) -> Result<Ref<Execu
 }
 
 unsafe extern "C" fn can_prepare_format(cache: *mut ExecutableCache, _: CachingMode, format: StringView) -> bool {
-    quietly(|| Ok(can_load(&this!(cache, Arc<Gpu>).body, &format.lossy())))
+    quietly(|| Ok(this!(cache, Arc<Gpu>).body.can_load(&format.lossy())))
 }
 
 unsafe extern "C" fn prepare_executable(
@@ -143,6 +107,6 @@ unsafe extern "C" fn prepare_executable(
                 text::list(Format::ALL.iter().map(|format| format.name()))
             )
         })?;
-        Loaded::load(&this.body, params, format, false, this.allocator)
+        HalExecutable::load(&this.body, params, format, false, this.allocator)
     })
 }

@@ -1,12 +1,13 @@
 //! The `webgpu` driver, and the factory that registries make it with.
 
-use super::device::Opened;
-use super::{Gpu, adapters};
+use super::device::HalDevice;
 use crate::Options;
+use crate::backend::adapters::devices;
 use crate::base::guard::{guard, guard_new};
 use crate::base::string_builder::StringBuilder;
 use crate::base::string_pairs::StringPair;
-use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView, threads};
+use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::device::Gpu;
 use crate::hal::Device;
 use crate::hal::driver::{DEFAULT_DEVICE, DeviceId, DeviceInfo, Driver, DriverVtable};
 use crate::hal::registry::{DriverInfo, Factory};
@@ -29,11 +30,6 @@ static DRIVER: DriverVtable = DriverVtable {
 
 pub fn create_driver(options: Options, allocator: HostAllocator) -> Result<Ref<Driver>> {
     Driver::create(&DRIVER, allocator, options)
-}
-
-/// Lists the devices that could be opened.
-pub fn devices() -> Result<Vec<adapters::DeviceInfo>> {
-    threads::on_large_stack(|| Ok(adapters::enumerate()?.iter().map(adapters::Adapter::info).collect()))
 }
 
 unsafe extern "C" fn enumerate(_: *mut c_void, out_count: *mut usize, out_infos: *mut *const DriverInfo) -> RawStatus {
@@ -106,7 +102,7 @@ unsafe extern "C" fn create_device_by_id(
     allocator: HostAllocator,
     out: *mut *mut Device,
 ) -> RawStatus {
-    guard_new(out, || Opened::create(open(driver, &path_of(id), slice!(params, count))?, NAME.as_bytes(), allocator))
+    guard_new(out, || HalDevice::create(open(driver, &path_of(id), slice!(params, count))?, NAME.as_bytes(), allocator))
 }
 
 unsafe extern "C" fn create_device_by_path(
@@ -118,5 +114,5 @@ unsafe extern "C" fn create_device_by_path(
     allocator: HostAllocator,
     out: *mut *mut Device,
 ) -> RawStatus {
-    guard_new(out, || Opened::create(open(driver, path.text()?, slice!(params, count))?, NAME.as_bytes(), allocator))
+    guard_new(out, || HalDevice::create(open(driver, path.text()?, slice!(params, count))?, NAME.as_bytes(), allocator))
 }

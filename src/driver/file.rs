@@ -1,27 +1,24 @@
 //! Files, and the queue's transfers to and from them.
 
-use super::backend::MemoryClass;
-use super::buffer::{self, copy_now};
-use super::queue::{Queue, Work};
+use super::buffer;
 use crate::base::enums::{IO_FILE_ACCESS_READ, IO_FILE_ACCESS_WRITE};
 use crate::base::io::file_handle::FileHandle;
 use crate::base::views::check_range;
-use crate::base::{Counted, HostAllocator, Object, Ref, Result};
+use crate::base::{Counted, HostAllocator, Object, Ref, Result, time};
+use crate::device::Queue;
+use crate::device::queue::Work;
 use crate::hal::Buffer;
 use crate::hal::buffer::{MemoryAccess, check_access};
 use crate::hal::device::{File, FileVtable};
 use crate::hal::enums::*;
 use std::sync::Arc;
 
-/// How much staging memory a transfer takes, however large it is.
-const PIECE: usize = 16 << 20;
-
-pub struct Imported {
+pub struct HalFile {
     handle: Ref<FileHandle>,
     access: MemoryAccess,
 }
 
-static VTABLE: FileVtable = FileVtable { destroy: Some(Object::<File, Imported>::destroy) };
+static VTABLE: FileVtable = FileVtable { destroy: Some(Object::<File, HalFile>::destroy) };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -33,7 +30,7 @@ pub fn import(handle: &FileHandle, access: MemoryAccess, allocator: HostAllocato
     handle.contents()?.bytes()?;
     let allowed = |ours, theirs| if handle.access & theirs != 0 { access & ours } else { 0 };
     let access = allowed(MEMORY_ACCESS_READ, IO_FILE_ACCESS_READ) | allowed(MEMORY_ACCESS_WRITE, IO_FILE_ACCESS_WRITE);
-    File::create(&VTABLE, allocator, Imported { handle: handle.retain(), access })
+    File::create(&VTABLE, allocator, HalFile { handle: handle.retain(), access })
 }
 
 /// Checks a transfer, and gives the work that does it.
@@ -47,7 +44,7 @@ pub fn transfer(
     length: usize,
 ) -> Result<Work> {
     // SAFETY: the vtable is this type's.
-    let file = unsafe { file.body::<Imported>(&VTABLE) }
+    let file = unsafe { file.body::<HalFile>(&VTABLE) }
         .ok_or_else(|| error!(InvalidArgument, "the file was imported by another driver"))?;
     let (of_file, of_buffer, verb) = match direction {
         Direction::ToBuffer => (MEMORY_ACCESS_READ, MEMORY_ACCESS_WRITE, "read"),
@@ -55,25 +52,17 @@ pub fn transfer(
     };
     ensure!(file.access & of_file != 0, PermissionDenied, "the file's access does not let it be {verb}");
     check_access(buffer.allowed_access, of_buffer)?;
-    let region = buffer::region(&queue.gpu, buffer, offset, length)?;
-    check_range("the file", file_offset as usize, region.length, file.handle.contents()?.data_length)?;
+    let held = buffer::slice(&queue.gpu, buffer, offset, length)?.hold();
+    let length = held.bound.region.length;
+    check_range("the file", file_offset as usize, length, file.handle.contents()?.data_length)?;
 
-    let (queue, handle, buffer) = (queue.clone(), file.handle.clone(), buffer.retain());
+    let (queue, handle) = (queue.clone(), file.handle.clone());
     Ok(Work::Host(Box::new(move || {
-        let direct = buffer.memory_type & MEMORY_TYPE_HOST_COHERENT != 0;
-        for start in (0..region.length).step_by(PIECE) {
-            let piece = region.part(start, PIECE.min(region.length - start));
-            let contents = handle.contents()?.part(file_offset as usize + start, piece.length);
-            let mapped = if direct { piece.clone() } else { queue.gpu.allocate(MemoryClass::Host, piece.length)? };
-            let stage = |source, target| if direct { Ok(()) } else { copy_now(&queue, source, target) };
-            if direction == Direction::ToBuffer {
-                mapped.write(contents.bytes()?)?;
-                stage(&mapped, &piece)?;
-            } else {
-                stage(&piece, &mapped)?;
-                contents.bytes_mut()?.copy_from_slice(mapped.bytes()?);
-            }
+        let contents = handle.contents()?.part(file_offset as usize, length);
+        match direction {
+            Direction::ToBuffer => queue.write(held.slice(), contents.bytes()?, time::FUTURE),
+            // SAFETY: the file is writable, and its host leaves the range alone until the signal.
+            Direction::ToFile => queue.read(held.slice(), unsafe { contents.bytes_mut() }?, time::FUTURE),
         }
-        Ok(())
     })))
 }

@@ -1,18 +1,13 @@
-//! Layouts: a caller's description of a kernel's arguments. They are only checked against the code;
-//! what the back end is told comes from the code itself.
+//! Descriptor set layouts and pipeline layouts.
 
 use crate::base::{Counted, HostAllocator, Object, Ref, Result};
+use crate::device::layout::{self, LayoutEntry, MAX_BINDINGS, MAX_CONSTANTS, MAX_SETS, Need, constant_bytes};
 use crate::hal::enums::*;
 use crate::hal::executable::{LayoutBinding, PipelineLayout, PipelineLayoutVtable, SetLayout, SetLayoutVtable};
-use crate::program::{BindingKind, Constants, EntryPoint, Slot};
+use crate::program::{EntryPoint, Slot};
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-
-pub const MAX_SETS: usize = 32;
-/// A buffer reference has eight bits for its binding.
-pub const MAX_BINDINGS: u32 = 256;
-pub const MAX_CONSTANTS: usize = 64;
 
 pub struct Set {
     pub bindings: BTreeMap<u32, LayoutBinding>,
@@ -79,10 +74,11 @@ impl Layout {
     /// The layout that a kernel implies.
     pub fn infer(entry: &EntryPoint, allocator: HostAllocator) -> Result<Ref<PipelineLayout>> {
         let mut sets: Vec<Vec<LayoutBinding>> = Vec::new();
-        for (Slot { set, binding }, r#type, writes) in needed_bindings(entry) {
+        for Need { slot: Slot { set, binding }, is_uniform, writes } in layout::needs(entry) {
             ensure!((set as usize) < MAX_SETS, OutOfRange, "set {set} is not below the limit of {MAX_SETS}");
             sets.resize(sets.len().max(set as usize + 1), Vec::new());
             let flags = if writes == Some(false) { DESCRIPTOR_FLAG_READ_ONLY } else { DESCRIPTOR_FLAG_NONE };
+            let r#type = if is_uniform { DESCRIPTOR_TYPE_UNIFORM_BUFFER } else { DESCRIPTOR_TYPE_STORAGE_BUFFER };
             sets[set as usize].push(LayoutBinding { binding, r#type, flags });
         }
         let sets = sets.iter().map(|bindings| Set::create(bindings, allocator)).collect::<Result<Vec<_>>>()?;
@@ -100,77 +96,10 @@ impl Layout {
     }
 
     pub fn check_fits(&self, entry: &EntryPoint) -> Result<()> {
-        let misfit = |reason: String| {
-            Err(error!(InvalidArgument, "entry point `{}` does not fit its layout: {reason}", entry.name))
-        };
-        for (slot, r#type, writes) in needed_bindings(entry) {
-            let set = self.sets.get(slot.set as usize).map(|set| Set::of(set)).transpose()?;
-            let name = |r#type| if r#type == DESCRIPTOR_TYPE_UNIFORM_BUFFER { "uniform" } else { "storage" };
-            match set.and_then(|set| set.bindings.get(&slot.binding)) {
-                None => return misfit(format!("it uses {slot}, which the layout lacks")),
-                Some(given) if given.r#type != r#type => {
-                    return misfit(format!(
-                        "it has a {} buffer at {slot}, and the layout a {} one",
-                        name(r#type),
-                        name(given.r#type)
-                    ));
-                }
-                Some(given) if writes == Some(true) && given.flags & DESCRIPTOR_FLAG_READ_ONLY != 0 => {
-                    return misfit(format!("it writes {slot}, which the layout has as read-only"));
-                }
-                Some(_) => {}
-            }
-        }
-        // A uniform buffer holds its constants in rows of four.
-        let row = if matches!(entry.constants, Constants::Uniform(_)) { 16 } else { 4 };
-        let needed = constant_bytes(entry);
-        if needed > (self.constant_count * 4).next_multiple_of(row) {
-            return misfit(format!("it has {} constants, and the layout {}", needed.div_ceil(4), self.constant_count));
-        }
-        Ok(())
+        layout::check_fits(entry, self.constant_count, |slot| {
+            let given = Set::of(self.sets.get(slot.set as usize)?).ok()?.bindings.get(&slot.binding)?;
+            let is_uniform = given.r#type == DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+            Some(LayoutEntry { is_uniform, is_read_only: given.flags & DESCRIPTOR_FLAG_READ_ONLY != 0 })
+        })
     }
-}
-
-/// IREE's API can bind nothing else.
-pub fn check_buffers_only(entry: &EntryPoint) -> Result<()> {
-    match entry
-        .bindings
-        .iter()
-        .find(|binding| !matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::UniformBuffer))
-    {
-        Some(binding) => fail!(
-            Unimplemented,
-            "entry point `{}` takes {} at {}, which only the halyard_kernel functions can bind",
-            entry.name,
-            super::dispatch::kind_name(binding.kind),
-            binding.slot
-        ),
-        None => Ok(()),
-    }
-}
-
-/// How many bytes of the HAL's constants a kernel declares.
-pub fn constant_bytes(entry: &EntryPoint) -> usize {
-    match entry.constants {
-        Constants::Push => entry.push_constant_size as usize,
-        Constants::PushAfter(offset) => entry.push_constant_size.saturating_sub(offset) as usize,
-        Constants::Uniform(slot) => {
-            entry.bindings.iter().find(|binding| binding.slot == slot).map_or(0, |binding| binding.min_size as usize)
-        }
-    }
-}
-
-/// What the caller binds: the slot, its descriptor type, and whether it is written if that is known.
-fn needed_bindings(entry: &EntryPoint) -> impl Iterator<Item = (Slot, u32, Option<bool>)> {
-    let described =
-        entry.bindings.iter().filter(|binding| entry.constants != Constants::Uniform(binding.slot)).map(|binding| {
-            let r#type = match binding.kind {
-                BindingKind::UniformBuffer => DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-                _ => DESCRIPTOR_TYPE_STORAGE_BUFFER,
-            };
-            (binding.slot, r#type, Some(binding.writes))
-        });
-    let addressed = (0..entry.address_table.unwrap_or(0))
-        .map(|binding| (Slot { set: 0, binding }, DESCRIPTOR_TYPE_STORAGE_BUFFER, None));
-    described.chain(addressed)
 }

@@ -6,6 +6,7 @@
 #![allow(clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod base;
+mod entry;
 #[cfg(test)]
 mod generated_test;
 mod hal;

@@ -1,10 +1,11 @@
 //! The names that the exported functions use, and the few helpers that they share.
 
+pub use super::entry::{guard, guard_new, guard_or, quietly};
 pub use crate::base::allocator::*;
 pub use crate::base::arena::Arena;
 pub use crate::base::bitfield::{BitName, TextBuffer};
 pub use crate::base::enums::*;
-pub use crate::base::guard::{deliver_list, guard, guard_new, guard_or, quietly};
+pub use crate::base::guard::deliver_list;
 pub use crate::base::inline_loop::InlineLoopStorage;
 pub use crate::base::io::{file_handle::*, stream::*};
 pub use crate::base::loops::*;
@@ -17,6 +18,7 @@ pub use crate::base::{
     ByteSpan, Code, ConstByteSpan, Counted, DeviceSize, Error, HostSize, RawStatus, Ref, Result, StringView, Timeout,
     bitfield, errno, inline_loop, numbers, status, text, time,
 };
+pub use crate::driver::transfer;
 pub use crate::hal::buffer_view::*;
 pub use crate::hal::elements::ElementType;
 pub use crate::hal::fence::Fence;
@@ -24,9 +26,7 @@ pub use crate::hal::registry::{DriverInfo, Factory, Registry};
 pub use crate::hal::shape::{Dim, Encoding, Shape};
 pub use crate::hal::transfer::{TransferBuffer, TransferFlags};
 pub use crate::hal::validation::Needs;
-pub use crate::hal::{
-    Resource, elements, emulated_mapping, heap, names, registry, shape, subspan, transfer, validation,
-};
+pub use crate::hal::{Resource, elements, emulated_mapping, heap, names, registry, shape, subspan, validation};
 pub use crate::hal::{allocator::*, buffer::*, channel::*, command_buffer::*, device::*, driver::*};
 pub use crate::hal::{enums::*, executable::*, mapping::*, semaphore::*};
 pub use libc::FILE;
@@ -41,17 +41,24 @@ pub fn retain<T: Counted>(object: *mut T) {
     quietly(|| Ok(optional!(object).map(|object| object.retain().into_raw())));
 }
 
-pub fn release<T: Counted>(object: *mut T) {
-    // SAFETY: the caller hands one reference over.
-    destroy_with(object, |object| drop(unsafe { Ref::from_raw(object) }));
+/// # Safety
+/// `object` is null, or the caller hands one reference over.
+pub unsafe fn release<T: Counted>(object: *mut T) {
+    // SAFETY: the caller's contract.
+    unsafe { destroy_with(object, |object| drop(Ref::from_raw(object))) }
 }
 
-pub fn destroy<T: Counted>(object: *mut T) {
-    destroy_with(object, T::destroy);
+/// # Safety
+/// `object` is null, or the caller hands the object over.
+pub unsafe fn destroy<T: Counted>(object: *mut T) {
+    // SAFETY: the caller's contract.
+    unsafe { destroy_with(object, T::destroy) }
 }
 
-pub fn destroy_with<T: Counted>(object: *mut T, end: unsafe fn(*mut T)) {
-    // SAFETY: the caller hands the object over.
+/// # Safety
+/// `object` is null, or may be given to `end`.
+pub unsafe fn destroy_with<T: Counted>(object: *mut T, end: unsafe fn(*mut T)) {
+    // SAFETY: the caller's contract.
     quietly(|| Ok(optional!(object).map(|_| unsafe { end(object) })));
 }
 

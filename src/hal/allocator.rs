@@ -183,7 +183,7 @@ impl Allocator {
     }
 
     pub fn allocate(&self, params: BufferParams, size: usize) -> Result<Ref<Buffer>> {
-        dispatch_new!(self, allocate_buffer, &params.with_defaults(), size)
+        create_by_slot!(self, allocate_buffer, &params.with_defaults(), size)
     }
 }
 

@@ -5,7 +5,7 @@ use super::mapping::{Mapping, MappingMode};
 use super::{Allocator, BufferParams, Resource, names};
 use crate::base::bitfield::{self, BitName};
 use crate::base::guard::quietly;
-use crate::base::views::check_range;
+pub use crate::base::ranges::{check_pattern, range_within};
 use crate::base::{Counted, DeviceSize, HostAllocator, RawStatus, Result};
 use std::ffi::c_void;
 
@@ -202,12 +202,6 @@ impl Buffer {
     }
 }
 
-pub fn range_within(base: usize, size: usize, offset: usize, length: usize) -> Result<(usize, usize)> {
-    let length = if length == WHOLE_BUFFER { size.saturating_sub(offset) } else { length };
-    check_range("the buffer", offset, length, size)?;
-    Ok((base.saturating_add(offset), length))
-}
-
 fn check_flags(what: &str, names: &[BitName], allowed: u32, needed: u32) -> Result<()> {
     let show = |flags| if flags == 0 { "NONE".into() } else { bitfield::format(flags, names) };
     ensure!(
@@ -238,18 +232,4 @@ pub fn check_access(allowed: MemoryAccess, needed: MemoryAccess) -> Result<()> {
         "access {needed:#x} has neither READ nor WRITE"
     );
     check_flags("access", names::MEMORY_ACCESS, allowed.into(), needed.into())
-}
-
-pub fn check_pattern(pattern_length: usize, offset: usize, length: usize) -> Result<()> {
-    ensure!(
-        matches!(pattern_length, 1 | 2 | 4),
-        InvalidArgument,
-        "a fill pattern has 1, 2 or 4 bytes, not {pattern_length}"
-    );
-    ensure!(
-        (offset | length).is_multiple_of(pattern_length),
-        InvalidArgument,
-        "a fill's offset ({offset}) and length ({length}) must be multiples of its pattern's {pattern_length} bytes"
-    );
-    Ok(())
 }

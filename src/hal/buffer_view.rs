@@ -139,7 +139,8 @@ impl BufferView {
         let shape = Shape { dims: &dims, element_type, encoding: ENCODING_TYPE_DENSE_ROW_MAJOR };
         let params = BufferParams::new(MEMORY_TYPE_DEVICE_LOCAL, BUFFER_USAGE_DEFAULT);
         Self::generate(device, allocator, shape, params, |mapping| {
-            elements::parse_all(data, element_type, mapping.contents.bytes_mut()?)
+            // SAFETY: the buffer is new, and is mapped for writing.
+            elements::parse_all(data, element_type, unsafe { mapping.contents.bytes_mut() }?)
         })
     }
 

@@ -215,7 +215,7 @@ impl Device {
     }
 
     pub fn semaphore(&self, value: u64) -> Result<Ref<Semaphore>> {
-        dispatch_new!(self, create_semaphore, value)
+        create_by_slot!(self, create_semaphore, value)
     }
 
     pub fn command_buffer(
@@ -237,7 +237,7 @@ impl Device {
                 "an inline command buffer has no binding table; its capacity is {binding_capacity}"
             );
         }
-        dispatch_new!(self, create_command_buffer, mode, categories, affinity, binding_capacity)
+        create_by_slot!(self, create_command_buffer, mode, categories, affinity, binding_capacity)
     }
 
     pub fn transfer_commands(
@@ -273,7 +273,7 @@ impl Device {
             commands.check_table(given.get(index))?;
         }
         let first = if command_buffers.is_empty() { std::ptr::null() } else { command_buffers.as_ptr() };
-        dispatch!(self, queue_execute, affinity, waits, signals, command_buffers.len(), first, tables)
+        call_slot!(self, queue_execute, affinity, waits, signals, command_buffers.len(), first, tables)
     }
 
     pub fn queue_transfer(

@@ -65,7 +65,7 @@ opaque! {
 impl Driver {
     pub fn id_at(&self, ordinal: usize, allocator: HostAllocator) -> Result<DeviceId> {
         let (mut count, mut infos) = (0, std::ptr::null_mut());
-        dispatch!(self, query_available_devices, allocator, &mut count, &mut infos)?;
+        call_slot!(self, query_available_devices, allocator, &mut count, &mut infos)?;
         let id = slice!(infos, count).get(ordinal).map(|info| info.device_id);
         // SAFETY: the driver took the list from this allocator.
         unsafe { allocator.free(infos.cast()) };
@@ -80,7 +80,7 @@ impl Driver {
         let parts = text::trim(query).split(|&byte| byte == b'&').filter(|part| !part.is_empty());
         let params: Vec<_> = parts.map(|part| pair(text::split(part, b'='))).collect();
         let open = || {
-            dispatch_new!(
+            create_by_slot!(
                 self,
                 create_device_by_path,
                 StringView::new(name),

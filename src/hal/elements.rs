@@ -132,7 +132,8 @@ pub fn format_one(bytes: &[u8], element_type: ElementType) -> String {
             let spare = 64 - bits(element_type);
             ((word << spare) as i64 >> spare).to_string()
         }
-        Notation::Real => numbers::format_real(c"%G", real(word, element_type)),
+        // SAFETY: the format is for one double.
+        Notation::Real => unsafe { numbers::format_real(c"%G", real(word, element_type)) },
     }
 }
 

@@ -5,8 +5,10 @@ use crate::base::object::{self, RefCount};
 use crate::base::wait_source::{self, WaitSource, Waitable};
 use crate::base::{Counted, HostAllocator, Kind, Ref, Result, Timeout};
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-/// `capacity` semaphore pointers follow it, and then as many values.
+/// `capacity` semaphore pointers follow it, and then as many values. In a large fence that Halyard made, an index of
+/// them comes last.
 #[doc(alias = "iree_hal_fence_t")]
 #[repr(C)]
 pub struct Fence {
@@ -15,6 +17,14 @@ pub struct Fence {
     host_allocator: HostAllocator,
     capacity: u16,
     count: Cell<u16>,
+}
+
+/// A fence with more room than this has an index, so that adding to it takes a constant time.
+const MAX_SCANNED: usize = 32;
+
+/// The index is a hash table of positions plus one, after the number of them that it has.
+fn index_length(capacity: usize) -> usize {
+    if capacity > MAX_SCANNED { 1 + 2 * capacity } else { 0 }
 }
 
 // SAFETY: it begins with a count and a tag.
@@ -36,9 +46,11 @@ impl Fence {
     pub fn create(capacity: usize, host_allocator: HostAllocator) -> Result<Ref<Self>> {
         const LIMIT: usize = u16::MAX as usize - 1;
         ensure!(capacity <= LIMIT, ResourceExhausted, "a fence of {capacity} timepoints is over the limit of {LIMIT}");
-        let memory = host_allocator.allocate_with_tail::<Self, (*mut Semaphore, u64)>(capacity)?;
-        // SAFETY: new memory, measured for the fence and both arrays.
+        let words = 2 * capacity + index_length(capacity).div_ceil(4);
+        let memory = host_allocator.allocate_with_tail::<Self, u64>(words)?;
+        // SAFETY: new memory, measured for the fence, both arrays and the index.
         unsafe {
+            memory.add(1).cast::<u64>().write_bytes(0, words);
             memory.write(Self {
                 ref_count: 0.into(),
                 reserved: 0,
@@ -63,13 +75,34 @@ impl Fence {
         }
     }
 
+    fn position(&self, held: &[*mut Semaphore], wanted: *mut Semaphore) -> Result<Option<usize>> {
+        let length = if object::is_ours(self) { index_length(self.capacity.into()) } else { 0 };
+        let index = slice_mut!(self.arrays().1.wrapping_add(self.capacity.into()).cast::<u16>(), length);
+        let Some((indexed, table)) = index.split_first_mut() else {
+            return Ok(held.iter().position(|&it| it == wanted));
+        };
+        // The semaphore's place in the table, or else the empty one where it belongs.
+        let probe = |table: &[u16], semaphore: *mut Semaphore| {
+            let mut place = BuildHasherDefault::<DefaultHasher>::default().hash_one(semaphore) as usize % table.len();
+            while table[place] != 0 && held[usize::from(table[place]) - 1] != semaphore {
+                place = (place + 1) % table.len();
+            }
+            place
+        };
+        for &semaphore in &held[usize::from(*indexed)..] {
+            *indexed += 1;
+            table[probe(table, semaphore)] = *indexed;
+        }
+        Ok(usize::from(table[probe(table, wanted)]).checked_sub(1))
+    }
+
     /// A semaphore that is already there keeps the later of its two values.
     pub fn insert(&self, semaphore: &Semaphore, value: u64) -> Result<()> {
         let (semaphores, values) = self.arrays();
         let (semaphores, values) =
             (slice_mut!(semaphores, self.capacity.into()), slice_mut!(values, self.capacity.into()));
         let count = usize::from(self.count.get());
-        if let Some(index) = semaphores[..count].iter().position(|&held| held == semaphore.as_ptr()) {
+        if let Some(index) = self.position(&semaphores[..count], semaphore.as_ptr())? {
             values[index] = values[index].max(value);
             return Ok(());
         }

@@ -39,7 +39,7 @@ impl Mapping {
         let Some(buffer) = optional!(self.buffer) else { return Ok(()) };
         // SAFETY: a scoped mapping holds a reference.
         let _held = (self.r#impl.bits & 1 == 0).then(|| unsafe { Ref::from_raw(self.buffer) });
-        let result = dispatch!(buffer, unmap_range, self.r#impl.byte_offset, self.contents.data_length, self);
+        let result = call_slot!(buffer, unmap_range, self.r#impl.byte_offset, self.contents.data_length, self);
         *self = Self::default();
         result
     }
@@ -53,12 +53,12 @@ impl Mapping {
 
     pub fn invalidate(&self, offset: usize, length: usize) -> Result<()> {
         let (offset, length) = self.range(MEMORY_ACCESS_READ, offset, length)?;
-        dispatch!(handle!(self.buffer), invalidate_range, offset, length)
+        call_slot!(handle!(self.buffer), invalidate_range, offset, length)
     }
 
     pub fn flush(&self, offset: usize, length: usize) -> Result<()> {
         let (offset, length) = self.range(MEMORY_ACCESS_WRITE, offset, length)?;
-        dispatch!(handle!(self.buffer), flush_range, offset, length)
+        call_slot!(handle!(self.buffer), flush_range, offset, length)
     }
 
     pub fn subspan(&self, access: MemoryAccess, offset: usize, length: usize) -> Result<ByteSpan> {
@@ -80,7 +80,7 @@ impl Buffer {
         let (byte_offset, length) = self.range(offset, length)?;
         let state = MappingState { byte_offset, access, bits: persistent.into(), ..MappingState::default() };
         let mut mapping = Mapping { contents: ByteSpan::default(), buffer: self.as_ptr(), r#impl: state };
-        dispatch!(self, map_range, mode, access, byte_offset, length, &mut mapping)?;
+        call_slot!(self, map_range, mode, access, byte_offset, length, &mut mapping)?;
         if !persistent {
             self.retain().into_raw();
         }
@@ -111,7 +111,10 @@ impl Buffer {
         if length == 0 {
             return Ok(());
         }
-        self.with_mapping(MEMORY_ACCESS_DISCARD_WRITE, offset, length, |mapping| mapping.contents.bytes_mut().map(body))
+        self.with_mapping(MEMORY_ACCESS_DISCARD_WRITE, offset, length, |mapping| {
+            // SAFETY: the mapping is writable, and the caller has the range to itself.
+            unsafe { mapping.contents.bytes_mut() }.map(body)
+        })
     }
 
     pub fn map_read(&self, offset: usize, target: &mut [u8]) -> Result<()> {

@@ -7,6 +7,7 @@ use super::enums::*;
 use super::executable::{Executable, PipelineLayout};
 use super::validation::Needs;
 use super::{BufferRef, CommandBuffer, WHOLE_BUFFER};
+pub use crate::base::ranges::check_counts;
 use crate::base::{Context, Counted, Result};
 use std::ffi::c_void;
 
@@ -17,7 +18,7 @@ impl CommandBuffer {
             FailedPrecondition,
             "the command buffer is already recording"
         );
-        dispatch!(self, begin)?;
+        call_slot!(self, begin)?;
         self.validation().inspect(|state| state.set_recording(true));
         Ok(())
     }
@@ -32,7 +33,7 @@ impl CommandBuffer {
             );
             state.set_recording(false);
         }
-        dispatch!(self, end)
+        call_slot!(self, end)
     }
 
     pub fn fill(&self, target: BufferRef, pattern: &[u8]) -> Result<()> {
@@ -43,7 +44,7 @@ impl CommandBuffer {
             check_pattern(pattern.len(), target.offset, if target.length == WHOLE_BUFFER { 0 } else { target.length })?;
         }
         self.need(target, Needs::TARGET.aligned(pattern.len()))?;
-        dispatch!(self, fill_buffer, target, pattern.as_ptr().cast(), pattern.len())
+        call_slot!(self, fill_buffer, target, pattern.as_ptr().cast(), pattern.len())
     }
 
     pub fn update(&self, source_buffer: *const c_void, source_offset: usize, target: BufferRef) -> Result<()> {
@@ -52,7 +53,7 @@ impl CommandBuffer {
         }
         arg!(source_buffer.cast::<u8>());
         self.allow(COMMAND_CATEGORY_TRANSFER)?.need(target, Needs::TARGET)?;
-        dispatch!(self, update_buffer, source_buffer, source_offset, target)
+        call_slot!(self, update_buffer, source_buffer, source_offset, target)
     }
 
     /// As `update`, where the target has the length of `bytes`.
@@ -64,7 +65,7 @@ impl CommandBuffer {
     /// Makes all later commands wait for all earlier ones.
     pub fn full_barrier(&self) -> Result<()> {
         let work = EXECUTION_STAGE_DISPATCH | EXECUTION_STAGE_TRANSFER;
-        dispatch!(self, execution_barrier, work, work, 0, 0, std::ptr::null(), 0, std::ptr::null())
+        call_slot!(self, execution_barrier, work, work, 0, 0, std::ptr::null(), 0, std::ptr::null())
     }
 
     pub fn copy(&self, source: BufferRef, target: BufferRef) -> Result<()> {
@@ -85,7 +86,7 @@ impl CommandBuffer {
                 from.check_disjoint(source.offset, to, target.offset, target.length)?;
             }
         }
-        dispatch!(self, copy_buffer, source, target)
+        call_slot!(self, copy_buffer, source, target)
     }
 
     pub fn transfer(&self, command: &TransferCommand) -> Result<()> {
@@ -121,7 +122,7 @@ impl CommandBuffer {
                 self.need(receive, Needs::RECEIVE)?;
             }
         }
-        dispatch!(self, collective, channel.as_ptr(), op, param, send, receive, count)
+        call_slot!(self, collective, channel.as_ptr(), op, param, send, receive, count)
     }
 
     pub fn push_constants(&self, layout: &PipelineLayout, offset: usize, values: &[u8]) -> Result<()> {
@@ -136,7 +137,7 @@ impl CommandBuffer {
                 values.len()
             );
         }
-        dispatch!(self, push_constants, layout.as_ptr(), offset, values.as_ptr().cast(), values.len())
+        call_slot!(self, push_constants, layout.as_ptr(), offset, values.as_ptr().cast(), values.len())
     }
 
     pub fn push_descriptor_set(&self, layout: &PipelineLayout, set: u32, bindings: &[BufferRef]) -> Result<()> {
@@ -144,7 +145,7 @@ impl CommandBuffer {
         for &binding in bindings {
             self.need(binding, Needs::BINDING).context(|| format!("set {set}, binding {}", binding.ordinal()))?;
         }
-        dispatch!(self, push_descriptor_set, layout.as_ptr(), set, bindings.len(), bindings.as_ptr())
+        call_slot!(self, push_descriptor_set, layout.as_ptr(), set, bindings.len(), bindings.as_ptr())
     }
 
     pub fn dispatch(&self, executable: &Executable, entry_point: i32, [x, y, z]: [u32; 3]) -> Result<()> {
@@ -152,7 +153,7 @@ impl CommandBuffer {
         if x | y | z == 0 {
             return Ok(());
         }
-        dispatch!(self, dispatch, executable.as_ptr(), entry_point, x, y, z)
+        call_slot!(self, dispatch, executable.as_ptr(), entry_point, x, y, z)
     }
 
     pub fn dispatch_indirect(&self, executable: &Executable, entry_point: i32, counts: BufferRef) -> Result<()> {
@@ -160,16 +161,6 @@ impl CommandBuffer {
             check_counts(counts.offset, counts.length)?;
         }
         self.need(counts, Needs::COUNTS)?;
-        dispatch!(self, dispatch_indirect, executable.as_ptr(), entry_point, counts)
+        call_slot!(self, dispatch_indirect, executable.as_ptr(), entry_point, counts)
     }
-}
-
-pub fn check_counts(offset: usize, length: usize) -> Result<()> {
-    ensure!(
-        offset.is_multiple_of(4),
-        InvalidArgument,
-        "workgroup counts at offset {offset} are not aligned to 4 bytes"
-    );
-    ensure!(length >= 12, OutOfRange, "workgroup counts take 12 bytes; the range has {length}");
-    Ok(())
 }

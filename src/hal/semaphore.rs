@@ -29,11 +29,11 @@ opaque! {
 impl Semaphore {
     pub fn query(&self) -> Result<u64> {
         let mut value = 0;
-        dispatch!(self, query, &mut value).map(|()| value)
+        call_slot!(self, query, &mut value).map(|()| value)
     }
 
     pub fn signal(&self, value: u64) -> Result<()> {
-        dispatch!(self, signal, value)
+        call_slot!(self, signal, value)
     }
 
     pub fn fail(&self, cause: Error) -> Result<()> {
@@ -42,7 +42,7 @@ impl Semaphore {
     }
 
     pub fn wait(&self, value: u64, timeout: Timeout) -> Result<()> {
-        dispatch!(self, wait, value, timeout)
+        call_slot!(self, wait, value, timeout)
     }
 
     pub fn source(&self, value: u64) -> WaitSource {

@@ -84,7 +84,7 @@ unsafe extern "C" fn map_range(
     length: usize,
     mapping: *mut Mapping,
 ) -> RawStatus {
-    guard(|| dispatch!(arg!(arg!(buffer).allocated_buffer), map_range, mode, access, offset, length, mapping))
+    guard(|| call_slot!(arg!(arg!(buffer).allocated_buffer), map_range, mode, access, offset, length, mapping))
 }
 
 unsafe extern "C" fn unmap_range(
@@ -94,15 +94,15 @@ unsafe extern "C" fn unmap_range(
     mapping: *mut Mapping,
 ) -> RawStatus {
     guard(|| match optional!(arg!(buffer).allocated_buffer) {
-        Some(allocated) => dispatch!(allocated, unmap_range, offset, length, mapping),
+        Some(allocated) => call_slot!(allocated, unmap_range, offset, length, mapping),
         None => Ok(()),
     })
 }
 
 unsafe extern "C" fn invalidate_range(buffer: *mut Buffer, offset: usize, length: usize) -> RawStatus {
-    guard(|| dispatch!(arg!(arg!(buffer).allocated_buffer), invalidate_range, offset, length))
+    guard(|| call_slot!(arg!(arg!(buffer).allocated_buffer), invalidate_range, offset, length))
 }
 
 unsafe extern "C" fn flush_range(buffer: *mut Buffer, offset: usize, length: usize) -> RawStatus {
-    guard(|| dispatch!(arg!(arg!(buffer).allocated_buffer), flush_range, offset, length))
+    guard(|| call_slot!(arg!(arg!(buffer).allocated_buffer), flush_range, offset, length))
 }

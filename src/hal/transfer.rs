@@ -2,10 +2,8 @@
 
 use super::command_buffer::TransferCommand;
 use super::enums::*;
-use super::{Buffer, BufferParams, Device, Semaphore, SemaphoreList, WHOLE_BUFFER};
-use crate::base::views::check_range;
-use crate::base::{ByteSpan, Counted, Ref, Result, Timeout, threads};
-use parking_lot::Mutex;
+use super::{Buffer, BufferParams, Device, Semaphore, SemaphoreList};
+use crate::base::{ByteSpan, Counted, Ref, Result, Timeout};
 
 #[doc(alias = "iree_hal_transfer_buffer_flags_t")]
 pub type TransferFlags = u32;
@@ -21,40 +19,6 @@ pub struct TransferBuffer {
 
 /// Large transfers go in pieces, so that the CPU copies one while the device moves another.
 const PIECE: usize = 4 << 20;
-/// One thread's `memcpy` is slower than the bus, so each this many bytes get a thread, up to a limit.
-const BYTES_PER_LANE: usize = 16 << 20;
-const MAX_LANES: usize = 4;
-
-pub fn transfer(
-    device: &Device,
-    source: TransferBuffer,
-    from: usize,
-    target: TransferBuffer,
-    to: usize,
-    length: usize,
-    timeout: Timeout,
-) -> Result<()> {
-    if length == 0 {
-        return Ok(());
-    }
-    let host_part = |host: ByteSpan, offset: usize, buffer: &Buffer, buffer_offset| -> Result<ByteSpan> {
-        let available = buffer.range(buffer_offset, length)?.1;
-        let length =
-            if length == WHOLE_BUFFER { available.min(host.data_length.saturating_sub(offset)) } else { length };
-        check_range("the host memory", offset, length, host.data_length)?;
-        Ok(host.part(offset, length))
-    };
-    match (optional!(source.device_buffer), optional!(target.device_buffer)) {
-        (Some(source), Some(target)) => copy(device, source, from, target, to, length, timeout),
-        (None, Some(buffer)) => {
-            upload(device, host_part(source.host_buffer, from, buffer, to)?.bytes()?, buffer, to, timeout)
-        }
-        (Some(buffer), None) => {
-            download(device, buffer, from, host_part(target.host_buffer, to, buffer, from)?.bytes_mut()?, timeout)
-        }
-        (None, None) => fail!(InvalidArgument, "a transfer needs a device buffer at one end at least"),
-    }
-}
 
 /// Memory that is mappable but not coherent may be a device's emulation, slower than a transfer.
 fn is_direct(buffer: &Buffer) -> bool {
@@ -110,33 +74,19 @@ pub fn copy(
     start_copy(device, source, from, target, to, length)?.wait(1, timeout)
 }
 
-fn lane_size(length: usize) -> usize {
-    let lanes = (length / BYTES_PER_LANE).clamp(1, MAX_LANES.min(threads::cores()));
-    length.div_ceil(lanes).next_multiple_of(PIECE).max(PIECE)
-}
-
-fn in_lanes<T: Send>(parts: impl Iterator<Item = T>, lane: impl Fn(usize, &mut T) -> Result<()> + Sync) -> Result<()> {
-    let parts: Vec<_> = parts.map(Mutex::new).collect();
-    let run = |index: usize| lane(index, &mut parts[index].lock());
-    if parts.len() == 1 { run(0) } else { threads::map_in_parallel(parts.len(), run).map(drop) }
-}
-
 pub fn upload(device: &Device, bytes: &[u8], target: &Buffer, offset: usize, timeout: Timeout) -> Result<()> {
     if is_direct(target) {
         return target.map_write(offset, bytes);
     }
     target.range(offset, bytes.len())?;
-    let (timeout, size) = (timeout.fixed(), lane_size(bytes.len()));
-    in_lanes(bytes.chunks(size), |lane, bytes| {
-        let mut moving: Option<Ref<Semaphore>> = None;
-        for (index, piece) in bytes.chunks(PIECE).enumerate() {
-            let staged = staging(device, piece.len())?;
-            staged.map_write(0, piece)?;
-            let started = start_copy(device, &staged, 0, target, offset + lane * size + index * PIECE, piece.len())?;
-            moving.replace(started).map_or(Ok(()), |earlier| earlier.wait(1, timeout))?;
-        }
-        moving.map_or(Ok(()), |last| last.wait(1, timeout))
-    })
+    let (timeout, mut moving) = (timeout.fixed(), None::<Ref<Semaphore>>);
+    for (index, piece) in bytes.chunks(PIECE).enumerate() {
+        let staged = staging(device, piece.len())?;
+        staged.map_write(0, piece)?;
+        let started = start_copy(device, &staged, 0, target, offset + index * PIECE, piece.len())?;
+        moving.replace(started).map_or(Ok(()), |earlier| earlier.wait(1, timeout))?;
+    }
+    moving.map_or(Ok(()), |last| last.wait(1, timeout))
 }
 
 pub fn download(device: &Device, source: &Buffer, offset: usize, bytes: &mut [u8], timeout: Timeout) -> Result<()> {
@@ -144,18 +94,15 @@ pub fn download(device: &Device, source: &Buffer, offset: usize, bytes: &mut [u8
         return source.map_read(offset, bytes);
     }
     source.range(offset, bytes.len())?;
-    let (timeout, size) = (timeout.fixed(), lane_size(bytes.len()));
+    let (timeout, mut moving) = (timeout.fixed(), None);
     let finish = |(done, staged, piece): (Ref<Semaphore>, Ref<Buffer>, &mut [u8])| {
         done.wait(1, timeout)?;
         staged.map_read(0, piece)
     };
-    in_lanes(bytes.chunks_mut(size), |lane, bytes| {
-        let mut moving = None;
-        for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
-            let staged = staging(device, piece.len())?;
-            let done = start_copy(device, source, offset + lane * size + index * PIECE, &staged, 0, piece.len())?;
-            moving.replace((done, staged, piece)).map_or(Ok(()), finish)?;
-        }
-        moving.map_or(Ok(()), finish)
-    })
+    for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
+        let staged = staging(device, piece.len())?;
+        let done = start_copy(device, source, offset + index * PIECE, &staged, 0, piece.len())?;
+        moving.replace((done, staged, piece)).map_or(Ok(()), finish)?;
+    }
+    moving.map_or(Ok(()), finish)
 }

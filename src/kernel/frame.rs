@@ -2,15 +2,15 @@
 
 use super::print::Printer;
 use super::range::{Launch, Part, Plan};
-use super::supply::{self, Standing};
-use super::{Given, Kernel, sampling, values};
-use crate::base::{Ref, Result, text};
-use crate::driver::Recorder;
-use crate::driver::command_list::Grid;
-use crate::driver::dispatch::{Bound, Resource};
-use crate::driver::memory::Region;
-use crate::driver::pipeline::Pipeline;
-use crate::hal::Buffer;
+use super::supply::Provision;
+use super::{ArgumentValue, Kernel, numbers, sampling, values};
+use crate::backend::Grid;
+use crate::backend::Pipeline;
+use crate::backend::Region;
+use crate::base::{AnyRef, Context, Result, text};
+use crate::device::Recorder;
+use crate::device::memory::Bound;
+use crate::device::record::Resource;
 use crate::program::{ArgumentKind, Constants, EntryPoint, Place, Slot, SpecValues, Supply};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ const MAX_BLOCK: usize = 16 << 20;
 /// A launch, with its arguments as they were when it was taken.
 pub struct Snapshot {
     dispatches: Vec<(Arc<Pipeline>, Frame, [u32; 3])>,
-    buffers: Vec<Ref<Buffer>>,
+    buffers: Vec<AnyRef>,
     printer: Option<(Place, Printer)>,
 }
 
@@ -36,14 +36,18 @@ struct Frame {
 }
 
 impl Snapshot {
-    pub(super) fn take(kernel: &Kernel, launch: Launch) -> Result<Self> {
+    pub fn take(kernel: &Kernel, launch: Launch) -> Result<Self> {
+        Self::try_take(kernel, launch).context(|| format!("launching `{}`", kernel.entry().name))
+    }
+
+    fn try_take(kernel: &Kernel, launch: Launch) -> Result<Self> {
         let entry = kernel.entry();
         let mut common = Frame::of_arguments(kernel)?;
         let mut printer = None;
         for (supplied, standing) in entry.supplied.iter().zip(&kernel.standing) {
             match standing {
-                Some(Standing::Resource(resource)) => common.put_resource(entry, supplied.place, resource.clone())?,
-                Some(Standing::Drain(drain)) => {
+                Some(Provision::Resource(resource)) => common.put_resource(entry, supplied.place, resource.clone())?,
+                Some(Provision::Drain(drain)) => {
                     let formats = entry.print_formats.clone();
                     printer =
                         Some((supplied.place, Printer { drain: drain.clone(), formats, sink: kernel.sink.clone() }))
@@ -61,16 +65,13 @@ impl Snapshot {
         let dispatch = |part: &Part| {
             let mut frame = common.clone();
             for supplied in &entry.supplied {
-                if let Some(number) = supply::number(&supplied.value, kernel, &plan, part)? {
+                if let Some(number) = numbers::number(&supplied.value, kernel, &plan, part)? {
                     frame.put_bytes(entry, supplied.place, &number.to_le_bytes())?;
                 }
             }
             Ok((kernel.pipeline(std::mem::take(&mut frame.specialized))?, frame, part.groups))
         };
-        let buffers = kernel.given.iter().filter_map(|given| match given {
-            Some(Given::Buffer(values::BufferRange { buffer, .. }) | Given::Texels(_, buffer)) => Some(buffer.clone()),
-            _ => None,
-        });
+        let buffers = kernel.given.iter().filter_map(|given| given.as_ref()?.owner().cloned());
         let dispatches = plan.parts.iter().map(dispatch).collect::<Result<_>>()?;
         Ok(Self { dispatches, buffers: buffers.collect(), printer })
     }
@@ -78,7 +79,7 @@ impl Snapshot {
     pub fn record(&self, recorder: &mut Recorder) -> Result<()> {
         let Some((first, ..)) = self.dispatches.first() else { return Ok(()) };
         ensure!(first.device == recorder.gpu.handle, InvalidArgument, "the kernel belongs to another device");
-        self.buffers.iter().for_each(|buffer| recorder.keep(buffer));
+        self.buffers.iter().for_each(|buffer| recorder.keep(Some(buffer.object())));
         let Some((place, printer)) = &self.printer else {
             return self
                 .dispatches
@@ -104,8 +105,8 @@ impl Frame {
             match (given, argument.place) {
                 _ if argument.place == Place::Dropped || argument.kind == ArgumentKind::Unknown => {}
                 (None, _) => unset.push(&argument.name),
-                (Some(Given::Bytes(_, bytes)), place) => frame.put_bytes(entry, place, bytes)?,
-                (Some(Given::Local(bytes)), place) => {
+                (Some(ArgumentValue::Bytes(_, bytes)), place) => frame.put_bytes(entry, place, bytes)?,
+                (Some(ArgumentValue::Local(bytes)), place) => {
                     let unit = if let Place::Specialization { unit, .. } = place { unit.max(1) } else { 1 };
                     frame.put_bytes(entry, place, &(*bytes as u32).div_ceil(unit).to_le_bytes())?
                 }

@@ -5,10 +5,12 @@
 //! any number of times.
 
 mod frame;
+mod numbers;
 mod print;
 mod printf;
 mod range;
 mod sampling;
+mod stream;
 mod supply;
 #[cfg(test)]
 mod tests;
@@ -17,11 +19,12 @@ mod values;
 pub use frame::Snapshot;
 pub use print::Sink;
 pub use range::Launch;
-pub use values::Given;
+pub use stream::{Graph, Stream};
+pub use values::ArgumentValue;
 
+use crate::backend::Pipeline;
 use crate::base::{Context, Result, text, threads};
-use crate::driver::pipeline::Pipeline;
-use crate::driver::{Gpu, Queue};
+use crate::device::{Gpu, Queue};
 use crate::program::sampling::{Meeting, meetings};
 use crate::program::{EntryPoint, Place, Program, Scalar, SpecValues, Specialization, Supply};
 use parking_lot::Mutex;
@@ -36,9 +39,9 @@ pub struct Kernel {
     program: Arc<Program>,
     entry: usize,
     /// By position.
-    given: Vec<Option<Given>>,
+    given: Vec<Option<ArgumentValue>>,
     /// For each supplied value, what is made once for it.
-    standing: Vec<Option<supply::Standing>>,
+    standing: Vec<Option<supply::Provision>>,
     meetings: Vec<Meeting>,
     specialized: SpecValues,
     /// The workgroup size that `specialized` gives.
@@ -90,7 +93,7 @@ impl Kernel {
     }
 
     /// A value that is refused leaves the argument as it was.
-    pub fn set(&mut self, position: usize, make: impl FnOnce(&Gpu) -> Result<Given>) -> Result<()> {
+    pub fn set(&mut self, position: usize, make: impl FnOnce(&Gpu) -> Result<ArgumentValue>) -> Result<()> {
         self.check_position(position)?;
         let (entry, argument) = (self.entry(), &self.entry().arguments[position]);
         let given = make(&self.gpu)
@@ -138,10 +141,6 @@ impl Kernel {
         self.sink = sink.unwrap_or_else(print::to_stdout);
     }
 
-    pub fn snapshot(&self, launch: Launch) -> Result<Snapshot> {
-        Snapshot::take(self, launch).context(|| format!("launching `{}`", self.entry().name))
-    }
-
     fn declared_size(&self) -> Result<[u32; 3]> {
         if let Some(size) = self.declared_size.get() {
             return Ok(*size);
@@ -156,7 +155,7 @@ impl Kernel {
             return Ok(pipeline.clone());
         }
         let (gpu, program, entry) = (&self.gpu, &self.program, self.entry);
-        let pipeline = threads::on_large_stack(|| Pipeline::compile(gpu, program, entry, &values))?;
+        let pipeline = threads::on_large_stack(|| gpu.compile(program, entry, &values))?;
         if pipelines.len() == MAX_PIPELINES {
             pipelines.clear();
         }

@@ -4,12 +4,14 @@
 //! run ends by appending its records to a ring, from which the host takes one run at a time.
 
 use super::printf::{self, Formats};
+use crate::backend::Grid;
+use crate::backend::MemoryClass;
+use crate::backend::Pipeline;
+use crate::backend::Region;
 use crate::base::{Result, threads};
-use crate::driver::command_list::Grid;
-use crate::driver::dispatch::{Bound, Resource};
-use crate::driver::memory::Region;
-use crate::driver::pipeline::Pipeline;
-use crate::driver::{Gpu, MemoryClass, Recorder};
+use crate::device::memory::Bound;
+use crate::device::record::Resource;
+use crate::device::{Gpu, Recorder};
 use crate::program::{Format, Program, SpecValues};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -40,7 +42,7 @@ impl Drain {
     pub fn new(gpu: &Gpu, bytes: u32) -> Result<Self> {
         ensure!((8..=MAX_BYTES).contains(&bytes), OutOfRange, "a print buffer has 8 to {MAX_BYTES} bytes, not {bytes}");
         let program = Arc::new(Program::load(include_bytes!("drain.wgsl"), Some(Format::Wgsl), &gpu.options)?);
-        let pipeline = threads::on_large_stack(|| Pipeline::compile(gpu, &program, 0, &SpecValues::new()))?;
+        let pipeline = threads::on_large_stack(|| gpu.compile(&program, 0, &SpecValues::new()))?;
         Ok(Self { pipeline, words: bytes as usize / 4 })
     }
 }
@@ -62,7 +64,7 @@ impl Printer {
         let ring_words = words.next_power_of_two() * if recorder.is_reusable() { RUNS_AHEAD } else { 1 };
         let records = recorder.gpu.allocate(MemoryClass::Device, words * 4)?;
         let ring = recorder.gpu.allocate(MemoryClass::Host, 4 + ring_words * 4)?;
-        ring.write(&[0; 4])?;
+        slice_mut!(ring.mapped()?, 4).fill(0);
         // A record that does not fit is counted but not written, and must not be taken for format 0.
         recorder.fill(&records.part(4, records.length - 4), &[0xFF])?;
         recorder.fill(&records.part(0, 4), &[0])?;
@@ -85,7 +87,7 @@ impl Printer {
 /// The records of the oldest run, and whether it had more than fitted.
 fn take_run(ring: &Region, tail: &mut u32, capacity: usize) -> Result<(Vec<u32>, bool)> {
     // Atomic, since a later run may be writing other parts.
-    let memory = slice!(ring.mapped().cast::<AtomicU32>(), ring.length / 4);
+    let memory = slice!(ring.mapped()?.cast::<AtomicU32>(), ring.length / 4);
     let (head, words, start) = (&memory[0], &memory[1..], *tail);
     let word = |index: usize| words[(start as usize + index) % words.len()].load(Ordering::Acquire);
     let claimed = word(0) as usize;

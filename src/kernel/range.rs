@@ -1,7 +1,7 @@
 //! Cuts a launch into dispatches that the kernel and the device can run.
 
+use crate::backend::Properties;
 use crate::base::Result;
-use crate::driver::Properties;
 use crate::program::{EntryPoint, Place, Supply};
 
 /// How much of a kernel to run.

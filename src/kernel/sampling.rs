@@ -2,8 +2,7 @@
 
 use super::Kernel;
 use crate::base::Result;
-use crate::driver::dispatch::Resource;
-use crate::driver::image::Sampler;
+use crate::device::record::Resource;
 use crate::program::{Place, SamplerState, Slot, Supply};
 use std::collections::BTreeMap;
 
@@ -49,7 +48,7 @@ pub fn settle(kernel: &Kernel, resources: &mut BTreeMap<Slot, Resource>) -> Resu
         }
     }
     for (slot, state) in normalized {
-        resources.insert(slot, Resource::Sampler(Sampler::create(&kernel.gpu, state)?));
+        resources.insert(slot, Resource::Sampler(kernel.gpu.create_sampler(state)?));
     }
     Ok(())
 }

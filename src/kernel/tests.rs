@@ -103,11 +103,10 @@ fn printing_too_far_ahead_of_the_host_is_an_error() {
     kernel.on_print(|text| assert!(text.contains("was full"), "{text}"));
     assert_eq!(output(&mut kernel)[0], 1);
 
-    let gpu = kernel.inner.gpu();
-    let mut recorder = crate::driver::Recorder::new(gpu.clone(), true);
-    kernel.inner.snapshot(ONE).unwrap().record(&mut recorder).unwrap();
-    let list = recorder.finish();
-    // Straight to the back end, so that nothing reads the ring between runs.
-    (0..4).for_each(|_| gpu.backend.submit(&list).unwrap());
-    assert_eq!(device.opened().queue().run(list).unwrap_err().code(), Code::DataLoss);
+    let mut recorder = crate::device::Recorder::new(kernel.inner.gpu().clone(), true);
+    super::Snapshot::take(&kernel.inner, ONE).unwrap().record(&mut recorder).unwrap();
+    // As one job, so that nothing reads the ring between runs.
+    let mut stream = super::Stream::new(kernel.device.inner().queue().clone());
+    stream.replay(&super::Graph { lists: vec![recorder.finish(); 5], device: kernel.inner.gpu().handle }).unwrap();
+    assert_eq!(stream.synchronize(crate::base::time::FUTURE).unwrap_err().code(), Code::DataLoss);
 }

@@ -1,40 +1,46 @@
 //! What callers give for arguments, checked against what the kernel takes.
 
-use crate::base::{Counted, Ref, Result};
-use crate::driver::Gpu;
-use crate::driver::dispatch::{Bound, Resource, check_resource};
-use crate::driver::image::{Image, Sampler, Texels};
+use crate::backend::{Image, Sampler, Texels};
+use crate::base::{AnyObject, AnyRef, Result};
+use crate::device::Gpu;
+use crate::device::memory::HeldSlice;
+use crate::device::record::{Resource, check_resource};
+use crate::driver::buffer::slice;
 use crate::hal::Buffer;
 use crate::program::{Argument, ArgumentKind, EntryPoint, ImageFormat, Place, Scalar, ScalarKind};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub enum Given {
-    Buffer(BufferRange),
+pub enum ArgumentValue {
+    Buffer(HeldSlice),
     /// With the type of its elements, if the caller named one.
     Bytes(Option<Scalar>, SmallVec<[u8; 16]>),
     Local(usize),
     Image(Arc<Image>),
     Sampler(Arc<Sampler>),
     Combined(Arc<Image>, Arc<Sampler>),
-    Texels(Arc<Texels>, Ref<Buffer>),
+    /// The buffer is last, so that imported memory is let go before its owner is told.
+    Texels(Arc<Texels>, AnyRef),
 }
 
-#[derive(Clone)]
-pub struct BufferRange {
-    pub bound: Bound,
-    /// Last, here and in texels, so that imported memory is let go before its owner is told.
-    pub buffer: Ref<Buffer>,
-}
-
-impl Given {
+impl ArgumentValue {
     pub fn buffer(gpu: &Gpu, buffer: &Buffer, offset: usize, length: usize) -> Result<Self> {
-        Ok(Self::Buffer(BufferRange { bound: Bound::new(gpu, buffer, offset, length)?, buffer: buffer.retain() }))
+        Ok(Self::Buffer(slice(gpu, buffer, offset, length)?.hold()))
     }
 
     pub fn texels(gpu: &Gpu, buffer: &Buffer, offset: usize, length: usize, format: ImageFormat) -> Result<Self> {
-        Ok(Self::Texels(Texels::create(gpu, Bound::new(gpu, buffer, offset, length)?, format)?, buffer.retain()))
+        let texels = gpu.create_texels(slice(gpu, buffer, offset, length)?.bound(), format)?;
+        Ok(Self::Texels(texels, AnyObject::new(buffer).retain()))
+    }
+
+    /// The caller's buffer that it refers to.
+    pub(super) fn owner(&self) -> Option<&AnyRef> {
+        match self {
+            Self::Buffer(held) => held.owner.as_ref(),
+            Self::Texels(_, owner) => Some(owner),
+            _ => None,
+        }
     }
 
     pub(super) fn resource(&self) -> Option<Resource> {

@@ -5,7 +5,7 @@ use super::objects::value::{Object, Value};
 use super::tensor::{self, ElementType};
 use crate::base::{Context, Ref, Result, numbers};
 use crate::driver::buffer;
-use crate::driver::device::Opened;
+use crate::driver::device::HalDevice;
 use crate::hal::enums::*;
 use crate::hal::{self, WHOLE_BUFFER, buffer_view::BufferView};
 use half::{bf16, f16};
@@ -60,7 +60,7 @@ fn input(device: &hal::Device, given: &HostValue, wanted: &ValueType, name: impl
 }
 
 fn check_tensor(device: &hal::Device, view: &BufferView) -> Result<()> {
-    buffer::locate(Opened::of(device)?.gpu(), &view.buffer, 0, WHOLE_BUFFER)?;
+    buffer::slice(HalDevice::of(device)?.gpu(), &view.buffer, 0, WHOLE_BUFFER)?;
     let (length, needed) = (view.buffer.byte_length, tensor::byte_length(view)?);
     let is_dense = view.encoding == ENCODING_TYPE_DENSE_ROW_MAJOR;
     ensure!(

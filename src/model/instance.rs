@@ -10,15 +10,19 @@ use super::objects::fence::Fence;
 use super::objects::heap::Heap;
 use super::objects::value::{Object, Value};
 use super::parameters::Parameters;
-use super::timeline::{Timeline, Timepoint};
+use super::timeline::{Capture, Timeline, Timepoint};
 use super::vm::{Globals, Machine};
 use super::{duplicate, limits};
 use crate::base::mapped::MappedFile;
 use crate::base::time::{self, Time};
 use crate::base::{Context as _, Counted, Ref, Result, trace};
-use crate::driver::layout::{Layout, MAX_CONSTANTS, MAX_SETS, Set};
+use crate::device::layout::{MAX_CONSTANTS, MAX_SETS};
+use crate::driver::device::HalDevice;
+use crate::driver::layout::{Layout, Set};
+use crate::driver::semaphore;
 use crate::hal::executable::PipelineLayout;
 use crate::hal::{self, SemaphoreList};
+use crate::kernel::Stream;
 use crate::program::format::cure_for_target;
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -205,16 +209,50 @@ impl Instance {
 
     /// Calls the function at this position in [`Self::info`]. A call that fails leaves the globals as they were.
     pub fn call(&mut self, function: usize, inputs: &[HostValue], schedule: Schedule) -> Result<Vec<HostValue>> {
+        self.call_or_capture(function, inputs, schedule, None)
+    }
+
+    /// As `call`, in order with a stream's other work.
+    pub fn call_in(&mut self, stream: &mut Stream, function: usize, inputs: &[HostValue]) -> Result<Vec<HostValue>> {
+        let is_same_device = HalDevice::of(&self.shared.device)?.gpu().handle == stream.gpu().handle;
+        ensure!(is_same_device, InvalidArgument, "the model belongs to another device");
+        let queued = |fences| Schedule { fences: Some(fences), deadline: time::FUTURE };
+        if stream.is_capturing() {
+            let capture = Capture::default();
+            let outputs = self.call_or_capture(function, inputs, queued(Default::default()), Some(&capture))?;
+            stream.append(capture.into_inner());
+            return Ok(outputs);
+        }
+        stream.lend(|own, value| {
+            let wrapped = semaphore::wrap(own.clone(), self.shared.device.host_allocator()?)?;
+            let (semaphores, values) = ([wrapped.as_ptr()], [[value], [value + 1]]);
+            self.call(function, inputs, queued(values.each_ref().map(|value| SemaphoreList::of(&semaphores, value))))
+        })
+    }
+
+    fn call_or_capture(
+        &mut self,
+        function: usize,
+        inputs: &[HostValue],
+        schedule: Schedule,
+        capture: Option<&Capture>,
+    ) -> Result<Vec<HostValue>> {
         self.settle();
         let (Shared { linked, device, .. }, Schedule { fences, deadline }) = (&*self.shared, schedule);
         let (info, export) = (&linked.info.functions[function], &linked.module.exports[linked.exports[function]]);
         let _span = trace::span(|| format!("call {}", info.name));
         let run = || {
             let arguments = boundary::inputs(device, info, inputs)?;
-            let timeline =
+            let mut timeline =
                 self.timeline(fences.map(|[waits, _]| waits).unwrap_or_default(), deadline, fences.is_none())?;
+            timeline.capture = capture;
             let invocation = Invocation { export, arguments, globals: &self.globals, deadline, step_limit: usize::MAX };
             let (results, globals, end) = self.shared.run(invocation, self.shared.context(&self.heap, timeline))?;
+            ensure!(
+                capture.is_none() || Arc::ptr_eq(&globals, &self.globals),
+                FailedPrecondition,
+                "a stream cannot capture a function that changes the model's state"
+            );
             let outputs = boundary::outputs(device, info, results)?;
             fences.map_or(Ok(()), |[_, signals]| end.then_signal(device, signals))?;
             Ok::<_, crate::Error>((outputs, globals, end))

@@ -1,10 +1,11 @@
 //! Tensors, which are the HAL's buffer views: their types, and their way to and from the host.
 
 use crate::base::{Ref, Result, Timeout};
+use crate::driver::transfer;
 use crate::hal::buffer_view::BufferView;
 use crate::hal::enums::*;
 use crate::hal::shape::{self, MAX_RANK, Shape};
-use crate::hal::{self, BufferParams, elements, transfer};
+use crate::hal::{self, BufferParams, elements};
 use std::fmt;
 
 /// The type of a tensor's elements, or of a scalar.

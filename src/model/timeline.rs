@@ -1,13 +1,18 @@
 //! One call's work on the device. Each submission waits for the one before it, on one semaphore.
 //!
-//! IREE's compiler queues work in an order that satisfies all of its fences, and the device has one
-//! queue. So this loses nothing, and allocations, joins and barriers need no submission at all.
+//! IREE's compiler queues work in an order that satisfies all of its fences, and the device holds back only work that
+//! touches the same bytes. So this loses nothing, and allocations, joins and barriers need no submission at all.
 
 use crate::base::time::Time;
 use crate::base::{Code, Counted, Error, Ref, Result, Timeout};
+use crate::device::CommandList;
+use crate::driver::command_buffer::HalCommandBuffer;
+use crate::driver::device::HalDevice;
 use crate::hal::command_buffer::{BindingTable, TableEntry};
 use crate::hal::device::AFFINITY_ANY;
 use crate::hal::{self, Semaphore, SemaphoreList};
+use std::cell::RefCell;
+use std::sync::Arc;
 
 /// How far a call that may block runs ahead of the device. Each submission holds its buffers' memory.
 const SUBMISSIONS_AHEAD: u64 = 16;
@@ -26,7 +31,11 @@ pub struct Timeline<'a> {
     deadline: Time,
     /// False for a queued call, which waits for the device only when it needs a value from it.
     pub blocks: bool,
+    /// Where the work goes instead of to the device, if a stream is capturing it.
+    pub capture: Option<&'a Capture>,
 }
+
+pub type Capture = RefCell<Vec<Arc<CommandList>>>;
 
 impl Timepoint {
     /// Whether it has been reached, or else why it never will be.
@@ -58,7 +67,13 @@ impl Timepoint {
 
 impl<'a> Timeline<'a> {
     pub fn new(device: &'a hal::Device, deadline: Time, blocks: bool) -> Result<Self> {
-        Ok(Self { device, end: Timepoint { semaphore: device.semaphore(0)?, value: 0 }, deadline, blocks })
+        Ok(Self {
+            device,
+            end: Timepoint { semaphore: device.semaphore(0)?, value: 0 },
+            deadline,
+            blocks,
+            capture: None,
+        })
     }
 
     /// Holds all later work back until these are reached. It comes before any work is submitted.
@@ -70,6 +85,14 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn submit(&mut self, commands: &hal::CommandBuffer, table: &[TableEntry]) -> Result<()> {
+        if let Some(capture) = self.capture {
+            let commands = HalCommandBuffer::of(commands, HalDevice::of(self.device)?.gpu())?;
+            let mut list = commands.list(table, true)?;
+            commands.lock().mark_submitted()?;
+            list.make_reusable();
+            capture.borrow_mut().push(list);
+            return Ok(());
+        }
         if self.blocks && self.end.value > SUBMISSIONS_AHEAD {
             Timepoint { value: self.end.value - SUBMISSIONS_AHEAD, ..self.end.clone() }.wait(self.deadline)?;
         }
@@ -99,13 +122,21 @@ impl<'a> Timeline<'a> {
         self.end.semaphore.fail(cause.clone()).ok();
     }
 
+    /// A replay repeats only what the device does.
+    pub fn refuse_capture(&self, action: &str) -> Result<()> {
+        ensure!(self.capture.is_none(), FailedPrecondition, "a stream cannot capture a function that {action}");
+        Ok(())
+    }
+
     /// Waits for all the work so far.
     pub fn drain(&self) -> Result<()> {
+        self.refuse_capture("reads a value from the device")?;
         self.end.wait(self.deadline)
     }
 
     /// As `drain`, giving false if the program's own deadline comes before the call's and passes.
     pub fn drain_until(&self, deadline: Time) -> Result<bool> {
+        self.refuse_capture("waits for the device")?;
         match self.end.wait(deadline.min(self.deadline)) {
             Err(error) if error.code() == Code::DeadlineExceeded && deadline < self.deadline => Ok(false),
             outcome => outcome.map(|()| true),

@@ -245,7 +245,7 @@ impl Contents<'_> {
             entry.subgroups = stated.filter(|_| entry.subgroups != Subgroups::Unused).unwrap_or(entry.subgroups);
         }
         let is_clspv = loaded.iter().any(|one| one.is_clspv);
-        let (modules, (outlines, mut found)): (_, (_, Vec<_>)) =
+        let (modules, (outlines, mut found)): (Vec<_>, (_, Vec<_>)) =
             loaded.into_iter().map(|one| (one.module, (one.outline, one.entry_points.into_iter()))).unzip();
         let mut entry_points = Vec::new();
         for export in self.exports.iter().flatten() {
@@ -255,7 +255,9 @@ impl Contents<'_> {
             entry_points.extend(rest.map(|entry| EntryPoint { module, ..entry }));
         }
         entry_points.iter_mut().for_each(|entry| Argument::name_all(&mut entry.arguments));
-        Ok(Program { format: if is_clspv { Format::Clspv } else { self.format }, modules, entry_points, outlines })
+        let format = if is_clspv { Format::Clspv } else { self.format };
+        let fingerprints = modules.iter().map(Module::fingerprint).collect();
+        Ok(Program { format, modules, entry_points, outlines, fingerprints })
     }
 }
 

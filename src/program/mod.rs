@@ -16,6 +16,7 @@ mod iree;
 pub mod limits;
 mod load;
 mod model;
+mod recheck;
 pub(crate) mod sampling;
 pub(crate) mod spirv;
 mod subgroups;

@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Compute kernels, with all that is needed to call them.
+///
+/// The fields are for reading. Before a device runs a kernel it checks that the code is still valid, and that the
+/// kernel's description still covers all that the code does.
 #[derive(Debug)]
 pub struct Program {
     /// What the program was read from.
@@ -16,6 +19,8 @@ pub struct Program {
     pub entry_points: Vec<EntryPoint>,
     /// One for each module.
     pub(crate) outlines: Vec<Outline>,
+    /// Of each module's SPIR-V as it was validated.
+    pub(super) fingerprints: Vec<Option<blake3::Hash>>,
 }
 
 /// What lets one of a module's kernels be worked on without reading the others.
@@ -51,6 +56,13 @@ pub enum Module {
     Spirv(Vec<u32>),
     /// WGSL, with naga's reading of it.
     Wgsl(Box<WgslModule>),
+}
+
+impl Module {
+    pub(super) fn fingerprint(&self) -> Option<blake3::Hash> {
+        let Self::Spirv(words) = self else { return None };
+        Some(blake3::hash(bytemuck::cast_slice(words)))
+    }
 }
 
 /// WGSL text, parsed and validated.

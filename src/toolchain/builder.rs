@@ -41,7 +41,7 @@ impl Builder {
         let folder = std::env::var_os("TVM_VULKAN_DEBUG_SHADER_SAVEPATH").filter(|folder| !folder.is_empty());
         Self {
             target,
-            validate: !(options.disable_validation || disabled),
+            validate: options.validates_spirv() && !disabled,
             dump_folders: options.dump_dir.clone().into_iter().chain(folder.map(PathBuf::from)).collect(),
             post_processor: None,
             kernels: Vec::new(),
@@ -83,7 +83,8 @@ impl Builder {
         if self.validate {
             program::validate_spirv(&kernel.words, self.target.vulkan_version, self.target.spirv_version)?;
         }
-        let trusting = Options { disable_validation: true, ..Options::default() };
+        let mut trusting = Options::default();
+        trusting.set("disable_validation", "1")?;
         if self.target.webgpu {
             check_for_webgpu(kernel, &trusting)?;
         }

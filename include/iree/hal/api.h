@@ -885,7 +885,8 @@ struct iree_hal_executable_cache_vtable_t {
                                       iree_hal_executable_t **out_executable);
 };
 
-// `capacity` semaphore pointers follow it, and then as many values.
+// `capacity` semaphore pointers follow it, and then as many values. In a large fence that Halyard made, an index of
+// them comes last.
 struct iree_hal_fence_t {
   iree_atomic_ref_count_t ref_count;
   uint32_t reserved;

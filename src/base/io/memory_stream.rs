@@ -93,7 +93,8 @@ unsafe extern "C" fn read(
 unsafe extern "C" fn write(stream: *mut Stream, length: usize, buffer: *const c_void) -> RawStatus {
     guard(|| {
         let bytes = slice!(buffer.cast::<u8>(), length);
-        this(stream)?.advance(length)?.bytes_mut()?.copy_from_slice(bytes);
+        // SAFETY: the stream is writable, and has one user at a time.
+        unsafe { this(stream)?.advance(length)?.bytes_mut() }?.copy_from_slice(bytes);
         Ok(())
     })
 }
@@ -106,7 +107,8 @@ unsafe extern "C" fn fill(
 ) -> RawStatus {
     guard(|| {
         let pattern = slice!(pattern.cast::<u8>(), pattern_length);
-        let target = this(stream)?.advance((count as usize).saturating_mul(pattern_length))?.bytes_mut()?;
+        // SAFETY: the stream is writable, and has one user at a time.
+        let target = unsafe { this(stream)?.advance((count as usize).saturating_mul(pattern_length))?.bytes_mut() }?;
         target.chunks_exact_mut(pattern_length).for_each(|element| element.copy_from_slice(pattern));
         Ok(())
     })

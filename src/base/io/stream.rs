@@ -118,7 +118,7 @@ impl Stream {
         let position = slot!(self, offset);
         match position.wrapping_neg() & (alignment - 1) {
             0 => Ok(()),
-            gap => dispatch!(self, seek, IO_STREAM_SEEK_SET, position.saturating_add(gap)),
+            gap => call_slot!(self, seek, IO_STREAM_SEEK_SET, position.saturating_add(gap)),
         }
     }
 
@@ -128,13 +128,13 @@ impl Stream {
         if buffer.is_empty() {
             Ok(())
         } else {
-            dispatch!(self, read, buffer.len(), buffer.as_mut_ptr().cast(), out_length)
+            call_slot!(self, read, buffer.len(), buffer.as_mut_ptr().cast(), out_length)
         }
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         self.require(IO_STREAM_MODE_WRITABLE)?;
-        if bytes.is_empty() { Ok(()) } else { dispatch!(self, write, bytes.len(), bytes.as_ptr().cast()) }
+        if bytes.is_empty() { Ok(()) } else { call_slot!(self, write, bytes.len(), bytes.as_ptr().cast()) }
     }
 
     pub fn fill(&self, count: Position, pattern: &[u8]) -> Result<()> {
@@ -145,7 +145,7 @@ impl Stream {
             "a pattern has 1, 2, 4 or 8 bytes, not {}",
             pattern.len()
         );
-        if count == 0 { Ok(()) } else { dispatch!(self, fill, count, pattern.as_ptr().cast(), pattern.len()) }
+        if count == 0 { Ok(()) } else { call_slot!(self, fill, count, pattern.as_ptr().cast(), pattern.len()) }
     }
 
     pub fn copy_to(&self, target: &Stream, length: Position) -> Result<()> {

@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Outcome> {
 fn disassemble(Arguments { file, entry, reading, .. }: &Arguments, options: &Options) -> Result<String> {
     // Invalid code is what people most need to read.
     let mut options = options.clone();
-    options.disable_validation = true;
+    options.set("disable_validation", "1")?;
     let bytes = reading.bytes(file, &options)?;
     // A bare module is shown as it is: with clspv's reflection, and even with no compute entry point.
     if let (Ok(words), None, None, None) = (program::spirv_words(&bytes), entry, &reading.executable, &reading.format) {

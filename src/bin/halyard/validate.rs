@@ -23,7 +23,7 @@ const ENVIRONMENTS: [(&str, u32, u32); 5] =
 
 pub fn run(Arguments { file, vulkan, reading }: &Arguments, options: &Options) -> Result<Outcome> {
     let mut options = options.clone();
-    options.disable_validation = false;
+    options.set("disable_validation", "0")?;
     let environment = ENVIRONMENTS.iter().find(|row| Some(row.0) == vulkan.as_deref());
     let (contents, model) = reading.load_with_model(file, &options)?;
     let (programs, model) = (contents.programs()?, model.transpose()?);

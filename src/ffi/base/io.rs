@@ -50,7 +50,8 @@ pub unsafe extern "C" fn iree_io_file_handle_retain(handle: *mut FileHandle) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_io_file_handle_release(handle: *mut FileHandle) {
-    release(handle)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(handle) }
 }
 
 /// What may be done to the file.
@@ -113,7 +114,8 @@ pub unsafe extern "C" fn iree_io_stream_retain(stream: *mut Stream) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_io_stream_release(stream: *mut Stream) {
-    release(stream)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(stream) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -121,7 +123,8 @@ pub unsafe extern "C" fn iree_io_stream_release(stream: *mut Stream) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_io_stream_destroy(stream: *mut Stream) {
-    destroy(stream)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(stream) }
 }
 
 /// What may be done to the stream.
@@ -155,7 +158,7 @@ pub unsafe extern "C" fn iree_io_stream_seek(
     seek_mode: SeekMode,
     seek_offset: Position,
 ) -> RawStatus {
-    guard(|| dispatch!(handle!(stream), seek, seek_mode, seek_offset))
+    guard(|| call_slot!(handle!(stream), seek, seek_mode, seek_offset))
 }
 
 /// Moves forward to the next multiple of a power of two.
@@ -221,7 +224,7 @@ pub unsafe extern "C" fn iree_io_stream_map_read(
 ) -> RawStatus {
     guard(|| {
         out!(out_span).cleared();
-        dispatch!(
+        call_slot!(
             handle!(stream).require(IO_STREAM_MODE_READABLE | IO_STREAM_MODE_MAPPABLE)?,
             map_read,
             length,
@@ -240,7 +243,7 @@ pub unsafe extern "C" fn iree_io_stream_map_write(
 ) -> RawStatus {
     guard(|| {
         out!(out_span).cleared();
-        dispatch!(
+        call_slot!(
             handle!(stream).require(IO_STREAM_MODE_WRITABLE | IO_STREAM_MODE_MAPPABLE)?,
             map_write,
             length,

@@ -33,7 +33,8 @@ pub unsafe extern "C" fn iree_hal_allocator_retain(allocator: *mut Allocator) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_allocator_release(allocator: *mut Allocator) {
-    release(allocator)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(allocator) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -41,7 +42,8 @@ pub unsafe extern "C" fn iree_hal_allocator_release(allocator: *mut Allocator) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_allocator_destroy(allocator: *mut Allocator) {
-    destroy(allocator)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(allocator) }
 }
 
 /// Where its objects' own memory comes from.
@@ -53,7 +55,7 @@ pub unsafe extern "C" fn iree_hal_allocator_host_allocator(allocator: *const All
 /// Gives unused pooled memory back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_allocator_trim(allocator: *mut Allocator) -> RawStatus {
-    guard(|| dispatch!(handle!(allocator), trim))
+    guard(|| call_slot!(handle!(allocator), trim))
 }
 
 /// Bytes allocated and freed so far.
@@ -96,7 +98,7 @@ pub unsafe extern "C" fn iree_hal_allocator_query_memory_heaps(
     guard(|| {
         optional_out!(out_count).put(0);
         slice!(heaps, capacity);
-        dispatch!(handle!(allocator), query_memory_heaps, capacity, heaps, out_count)
+        call_slot!(handle!(allocator), query_memory_heaps, capacity, heaps, out_count)
     })
 }
 
@@ -154,7 +156,7 @@ pub unsafe extern "C" fn iree_hal_allocator_import_buffer(
 ) -> RawStatus {
     guard_new(out_buffer, || {
         arg!(external_buffer);
-        dispatch_new!(handle!(allocator), import_buffer, &params.with_defaults(), external_buffer, release_callback)
+        create_by_slot!(handle!(allocator), import_buffer, &params.with_defaults(), external_buffer, release_callback)
     })
 }
 
@@ -170,7 +172,7 @@ pub unsafe extern "C" fn iree_hal_allocator_export_buffer(
 ) -> RawStatus {
     guard(|| {
         out!(out_external_buffer).cleared();
-        dispatch!(
+        call_slot!(
             handle!(allocator),
             export_buffer,
             handle!(buffer).as_ptr(),

@@ -18,7 +18,8 @@ pub unsafe extern "C" fn iree_hal_buffer_retain(buffer: *mut Buffer) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_buffer_release(buffer: *mut Buffer) {
-    release(buffer)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(buffer) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -26,7 +27,8 @@ pub unsafe extern "C" fn iree_hal_buffer_release(buffer: *mut Buffer) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_buffer_destroy(buffer: *mut Buffer) {
-    destroy_with(buffer, Buffer::destroy_now)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy_with(buffer, Buffer::destroy_now) }
 }
 
 /// Hands a buffer with no references to its allocator, or destroys it if it has none. For vtables.

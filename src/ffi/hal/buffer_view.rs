@@ -107,7 +107,8 @@ pub unsafe extern "C" fn iree_hal_buffer_view_retain(buffer_view: *mut BufferVie
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_buffer_view_release(buffer_view: *mut BufferView) {
-    release(buffer_view)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(buffer_view) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -115,7 +116,8 @@ pub unsafe extern "C" fn iree_hal_buffer_view_release(buffer_view: *mut BufferVi
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_buffer_view_destroy(buffer_view: *mut BufferView) {
-    destroy(buffer_view)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(buffer_view) }
 }
 
 /// The buffer.

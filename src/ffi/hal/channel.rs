@@ -14,7 +14,7 @@ pub unsafe extern "C" fn iree_hal_channel_create(
     params: ChannelParams,
     out_channel: *mut *mut Channel,
 ) -> RawStatus {
-    guard_new(out_channel, || dispatch_new!(handle!(device), create_channel, queue_affinity, params))
+    guard_new(out_channel, || create_by_slot!(handle!(device), create_channel, queue_affinity, params))
 }
 
 /// Adds a reference. NULL is allowed.
@@ -30,7 +30,8 @@ pub unsafe extern "C" fn iree_hal_channel_retain(channel: *mut Channel) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_channel_release(channel: *mut Channel) {
-    release(channel)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(channel) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -38,7 +39,8 @@ pub unsafe extern "C" fn iree_hal_channel_release(channel: *mut Channel) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_channel_destroy(channel: *mut Channel) {
-    destroy(channel)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(channel) }
 }
 
 /// Splits a channel by colour. IREE_HAL_CHANNEL_NO_COLOR gives NULL.
@@ -53,7 +55,7 @@ pub unsafe extern "C" fn iree_hal_channel_split(
 ) -> RawStatus {
     guard(|| {
         out!(out_split_channel).cleared();
-        dispatch!(handle!(base_channel), split, color, key, flags, out_split_channel)
+        call_slot!(handle!(base_channel), split, color, key, flags, out_split_channel)
     })
 }
 
@@ -96,7 +98,8 @@ pub unsafe extern "C" fn iree_hal_channel_provider_retain(channel_provider: *mut
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_channel_provider_release(channel_provider: *mut ChannelProvider) {
-    release(channel_provider)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(channel_provider) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -104,7 +107,8 @@ pub unsafe extern "C" fn iree_hal_channel_provider_release(channel_provider: *mu
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_channel_provider_destroy(channel_provider: *mut ChannelProvider) {
-    destroy(channel_provider)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(channel_provider) }
 }
 
 /// The rank and count that channels get by default.
@@ -117,7 +121,7 @@ pub unsafe extern "C" fn iree_hal_channel_provider_query_default_rank_and_count(
     guard(|| {
         out!(out_rank).put(-1);
         out!(out_count).put(-1);
-        dispatch!(handle!(channel_provider), query_default_rank_and_count, out_rank, out_count)
+        call_slot!(handle!(channel_provider), query_default_rank_and_count, out_rank, out_count)
     })
 }
 
@@ -127,7 +131,7 @@ pub unsafe extern "C" fn iree_hal_channel_provider_exchange_default_id(
     channel_provider: *mut ChannelProvider,
     id: ByteSpan,
 ) -> RawStatus {
-    guard(|| dispatch!(handle!(channel_provider), exchange_default_id, id))
+    guard(|| call_slot!(handle!(channel_provider), exchange_default_id, id))
 }
 
 /// Bytes in an element; 0 for an unknown type.

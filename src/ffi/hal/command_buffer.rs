@@ -50,7 +50,8 @@ pub unsafe extern "C" fn iree_hal_command_buffer_retain(command_buffer: *mut Com
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_command_buffer_release(command_buffer: *mut CommandBuffer) {
-    release(command_buffer)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(command_buffer) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -58,7 +59,8 @@ pub unsafe extern "C" fn iree_hal_command_buffer_release(command_buffer: *mut Co
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_command_buffer_destroy(command_buffer: *mut CommandBuffer) {
-    destroy(command_buffer)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(command_buffer) }
 }
 
 /// How many zeroed bytes a host's own command buffer must provide for validation.
@@ -160,7 +162,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_execution_barrier(
     buffer_barriers: *const BufferBarrier,
 ) -> RawStatus {
     guard(|| {
-        dispatch!(
+        call_slot!(
             handle!(command_buffer),
             execution_barrier,
             source_stage_mask,
@@ -181,7 +183,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_signal_event(
     event: *mut Event,
     source_stage_mask: Stage,
 ) -> RawStatus {
-    guard(|| dispatch!(dispatching(command_buffer)?, signal_event, handle!(event).as_ptr(), source_stage_mask))
+    guard(|| call_slot!(dispatching(command_buffer)?, signal_event, handle!(event).as_ptr(), source_stage_mask))
 }
 
 /// Clears an event.
@@ -191,7 +193,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_reset_event(
     event: *mut Event,
     source_stage_mask: Stage,
 ) -> RawStatus {
-    guard(|| dispatch!(dispatching(command_buffer)?, reset_event, handle!(event).as_ptr(), source_stage_mask))
+    guard(|| call_slot!(dispatching(command_buffer)?, reset_event, handle!(event).as_ptr(), source_stage_mask))
 }
 
 /// Makes later commands wait for those that came before the events were set.
@@ -211,7 +213,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_wait_events(
         for &event in slice!(events, event_count) {
             handle!(event);
         }
-        dispatch!(
+        call_slot!(
             dispatching(command_buffer)?,
             wait_events,
             event_count,
@@ -234,7 +236,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_discard_buffer(
 ) -> RawStatus {
     guard(|| {
         handle!(command_buffer).allow(COMMAND_CATEGORY_TRANSFER)?.need(buffer_ref, Needs::NOTHING)?;
-        dispatch!(handle!(command_buffer), discard_buffer, buffer_ref)
+        call_slot!(handle!(command_buffer), discard_buffer, buffer_ref)
     })
 }
 
@@ -356,7 +358,7 @@ pub unsafe extern "C" fn iree_hal_command_buffer_validate_binding_table(
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_event_create(device: *mut Device, out_event: *mut *mut Event) -> RawStatus {
-    guard_new(out_event, || dispatch_new!(handle!(device), create_event))
+    guard_new(out_event, || create_by_slot!(handle!(device), create_event))
 }
 
 /// Adds a reference. NULL is allowed.
@@ -372,7 +374,8 @@ pub unsafe extern "C" fn iree_hal_event_retain(event: *mut Event) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_event_release(event: *mut Event) {
-    release(event)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(event) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -380,7 +383,8 @@ pub unsafe extern "C" fn iree_hal_event_release(event: *mut Event) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_event_destroy(event: *mut Event) {
-    destroy(event)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(event) }
 }
 
 fn dispatching<'a>(command_buffer: *mut CommandBuffer) -> Result<&'a CommandBuffer> {

@@ -18,7 +18,8 @@ pub unsafe extern "C" fn iree_hal_device_retain(device: *mut Device) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_release(device: *mut Device) {
-    release(device)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(device) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -26,7 +27,8 @@ pub unsafe extern "C" fn iree_hal_device_release(device: *mut Device) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_destroy(device: *mut Device) {
-    destroy(device)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(device) }
 }
 
 /// The device's identifier.
@@ -77,7 +79,7 @@ pub unsafe extern "C" fn iree_hal_device_replace_channel_provider(
 /// Gives unused pooled memory back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_trim(device: *mut Device) -> RawStatus {
-    guard(|| dispatch!(handle!(device), trim))
+    guard(|| call_slot!(handle!(device), trim))
 }
 
 /// Looks up a fact about the device. An unknown one is NOT_FOUND.
@@ -93,7 +95,7 @@ pub unsafe extern "C" fn iree_hal_device_query_i64(
         if category.bytes() == b"hal.device.id" {
             return value.set(text::matches(slot!(device, id).bytes(), key.bytes()).into());
         }
-        dispatch!(device, query_i64, category, key, out_value)
+        call_slot!(device, query_i64, category, key, out_value)
     })
 }
 
@@ -120,7 +122,7 @@ pub unsafe extern "C" fn iree_hal_device_wait_semaphores(
         if semaphore_list.count == 0 {
             Ok(())
         } else {
-            dispatch!(device, wait_semaphores, wait_mode, semaphore_list, timeout)
+            call_slot!(device, wait_semaphores, wait_mode, semaphore_list, timeout)
         }
     })
 }
@@ -131,19 +133,19 @@ pub unsafe extern "C" fn iree_hal_device_profiling_begin(
     device: *mut Device,
     options: *const ProfilingOptions,
 ) -> RawStatus {
-    guard(|| dispatch!(handle!(device), profiling_begin, arg!(options)))
+    guard(|| call_slot!(handle!(device), profiling_begin, arg!(options)))
 }
 
 /// Lets a long profile write out what it has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_profiling_flush(device: *mut Device) -> RawStatus {
-    guard(|| dispatch!(handle!(device), profiling_flush))
+    guard(|| call_slot!(handle!(device), profiling_flush))
 }
 
 /// Ends profiling.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_profiling_end(device: *mut Device) -> RawStatus {
-    guard(|| dispatch!(handle!(device), profiling_end))
+    guard(|| call_slot!(handle!(device), profiling_end))
 }
 
 /// Makes an empty list with room for `capacity` devices.

@@ -18,7 +18,8 @@ pub unsafe extern "C" fn iree_hal_driver_retain(driver: *mut Driver) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_driver_release(driver: *mut Driver) {
-    release(driver)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(driver) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -26,7 +27,8 @@ pub unsafe extern "C" fn iree_hal_driver_release(driver: *mut Driver) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_driver_destroy(driver: *mut Driver) {
-    destroy(driver)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(driver) }
 }
 
 /// Lists the devices.
@@ -41,7 +43,7 @@ pub unsafe extern "C" fn iree_hal_driver_query_available_devices(
     guard(|| {
         out!(out_device_info_count).cleared();
         out!(out_device_infos).cleared();
-        dispatch!(handle!(driver), query_available_devices, host_allocator, out_device_info_count, out_device_infos)
+        call_slot!(handle!(driver), query_available_devices, host_allocator, out_device_info_count, out_device_infos)
     })
 }
 
@@ -52,7 +54,7 @@ pub unsafe extern "C" fn iree_hal_driver_dump_device_info(
     device_id: DeviceId,
     builder: *mut StringBuilder,
 ) -> RawStatus {
-    guard(|| dispatch!(handle!(driver), dump_device_info, device_id, arg_mut!(builder)))
+    guard(|| call_slot!(handle!(driver), dump_device_info, device_id, arg_mut!(builder)))
 }
 
 /// Opens the driver's choice of device.
@@ -64,7 +66,7 @@ pub unsafe extern "C" fn iree_hal_driver_create_default_device(
     out_device: *mut *mut Device,
 ) -> RawStatus {
     guard_new(out_device, || {
-        dispatch_new!(handle!(driver), create_device_by_id, DEFAULT_DEVICE, 0, std::ptr::null(), host_allocator)
+        create_by_slot!(handle!(driver), create_device_by_id, DEFAULT_DEVICE, 0, std::ptr::null(), host_allocator)
     })
 }
 
@@ -80,7 +82,7 @@ pub unsafe extern "C" fn iree_hal_driver_create_device_by_id(
     out_device: *mut *mut Device,
 ) -> RawStatus {
     guard_new(out_device, || {
-        dispatch_new!(handle!(driver), create_device_by_id, device_id, param_count, params, host_allocator)
+        create_by_slot!(handle!(driver), create_device_by_id, device_id, param_count, params, host_allocator)
     })
 }
 
@@ -97,7 +99,7 @@ pub unsafe extern "C" fn iree_hal_driver_create_device_by_ordinal(
 ) -> RawStatus {
     guard_new(out_device, || {
         let id = handle!(driver).id_at(device_ordinal, host_allocator)?;
-        dispatch_new!(handle!(driver), create_device_by_id, id, param_count, params, host_allocator)
+        create_by_slot!(handle!(driver), create_device_by_id, id, param_count, params, host_allocator)
     })
 }
 
@@ -114,7 +116,7 @@ pub unsafe extern "C" fn iree_hal_driver_create_device_by_path(
     out_device: *mut *mut Device,
 ) -> RawStatus {
     guard_new(out_device, || {
-        dispatch_new!(
+        create_by_slot!(
             handle!(driver),
             create_device_by_path,
             driver_name,

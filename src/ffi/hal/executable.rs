@@ -17,7 +17,7 @@ pub unsafe extern "C" fn iree_hal_descriptor_set_layout_create(
 ) -> RawStatus {
     guard_new(out_descriptor_set_layout, || {
         slice!(bindings, binding_count);
-        dispatch_new!(handle!(device), create_descriptor_set_layout, flags, binding_count, bindings)
+        create_by_slot!(handle!(device), create_descriptor_set_layout, flags, binding_count, bindings)
     })
 }
 
@@ -34,7 +34,8 @@ pub unsafe extern "C" fn iree_hal_descriptor_set_layout_retain(descriptor_set_la
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_descriptor_set_layout_release(descriptor_set_layout: *mut SetLayout) {
-    release(descriptor_set_layout)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(descriptor_set_layout) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -42,7 +43,8 @@ pub unsafe extern "C" fn iree_hal_descriptor_set_layout_release(descriptor_set_l
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_descriptor_set_layout_destroy(descriptor_set_layout: *mut SetLayout) {
-    destroy(descriptor_set_layout)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(descriptor_set_layout) }
 }
 
 /// Describes an entry point's sets and its count of 32-bit constants.
@@ -57,7 +59,7 @@ pub unsafe extern "C" fn iree_hal_pipeline_layout_create(
 ) -> RawStatus {
     guard_new(out_pipeline_layout, || {
         slice!(set_layouts, set_layout_count);
-        dispatch_new!(handle!(device), create_pipeline_layout, push_constants, set_layout_count, set_layouts)
+        create_by_slot!(handle!(device), create_pipeline_layout, push_constants, set_layout_count, set_layouts)
     })
 }
 
@@ -74,7 +76,8 @@ pub unsafe extern "C" fn iree_hal_pipeline_layout_retain(pipeline_layout: *mut P
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_pipeline_layout_release(pipeline_layout: *mut PipelineLayout) {
-    release(pipeline_layout)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(pipeline_layout) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -82,7 +85,8 @@ pub unsafe extern "C" fn iree_hal_pipeline_layout_release(pipeline_layout: *mut 
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_pipeline_layout_destroy(pipeline_layout: *mut PipelineLayout) {
-    destroy(pipeline_layout)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(pipeline_layout) }
 }
 
 /// Makes a cache, through which executables are loaded.
@@ -94,7 +98,7 @@ pub unsafe extern "C" fn iree_hal_executable_cache_create(
     r#loop: Loop,
     out_executable_cache: *mut *mut ExecutableCache,
 ) -> RawStatus {
-    guard_new(out_executable_cache, || dispatch_new!(handle!(device), create_executable_cache, identifier, r#loop))
+    guard_new(out_executable_cache, || create_by_slot!(handle!(device), create_executable_cache, identifier, r#loop))
 }
 
 /// Adds a reference. NULL is allowed.
@@ -110,7 +114,8 @@ pub unsafe extern "C" fn iree_hal_executable_cache_retain(executable_cache: *mut
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_executable_cache_release(executable_cache: *mut ExecutableCache) {
-    release(executable_cache)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(executable_cache) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -118,7 +123,8 @@ pub unsafe extern "C" fn iree_hal_executable_cache_release(executable_cache: *mu
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_executable_cache_destroy(executable_cache: *mut ExecutableCache) {
-    destroy(executable_cache)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(executable_cache) }
 }
 
 /// Whether it loads this format.
@@ -139,7 +145,9 @@ pub unsafe extern "C" fn iree_hal_executable_cache_prepare_executable(
     executable_params: *const ExecutableParams,
     out_executable: *mut *mut Executable,
 ) -> RawStatus {
-    guard_new(out_executable, || dispatch_new!(handle!(executable_cache), prepare_executable, arg!(executable_params)))
+    guard_new(out_executable, || {
+        create_by_slot!(handle!(executable_cache), prepare_executable, arg!(executable_params))
+    })
 }
 
 /// Sets the defaults.
@@ -162,7 +170,8 @@ pub unsafe extern "C" fn iree_hal_executable_retain(executable: *mut Executable)
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_executable_release(executable: *mut Executable) {
-    release(executable)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(executable) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -170,5 +179,6 @@ pub unsafe extern "C" fn iree_hal_executable_release(executable: *mut Executable
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_executable_destroy(executable: *mut Executable) {
-    destroy(executable)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(executable) }
 }

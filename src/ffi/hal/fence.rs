@@ -67,7 +67,8 @@ pub unsafe extern "C" fn iree_hal_fence_retain(fence: *mut Fence) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_fence_release(fence: *mut Fence) {
-    release(fence)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(fence) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -75,7 +76,8 @@ pub unsafe extern "C" fn iree_hal_fence_release(fence: *mut Fence) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_fence_destroy(fence: *mut Fence) {
-    destroy(fence)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(fence) }
 }
 
 /// Its timepoints.

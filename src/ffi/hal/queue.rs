@@ -53,7 +53,7 @@ pub unsafe extern "C" fn iree_hal_device_queue_alloca(
     out_buffer: *mut *mut Buffer,
 ) -> RawStatus {
     guard_new(out_buffer, || {
-        dispatch_new!(
+        create_by_slot!(
             handle!(device),
             queue_alloca,
             queue_affinity,
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn iree_hal_device_queue_dealloca(
     buffer: *mut Buffer,
 ) -> RawStatus {
     guard(|| {
-        dispatch!(
+        call_slot!(
             handle!(device),
             queue_dealloca,
             queue_affinity,
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn iree_hal_device_queue_read(
 ) -> RawStatus {
     guard(|| {
         let (file, buffer) = (handle!(source_file).as_ptr(), handle!(target_buffer).as_ptr());
-        dispatch!(
+        call_slot!(
             handle!(device),
             queue_read,
             queue_affinity,
@@ -191,7 +191,7 @@ pub unsafe extern "C" fn iree_hal_device_queue_write(
 ) -> RawStatus {
     guard(|| {
         let (buffer, file) = (handle!(source_buffer).as_ptr(), handle!(target_file).as_ptr());
-        dispatch!(
+        call_slot!(
             handle!(device),
             queue_write,
             queue_affinity,
@@ -210,7 +210,7 @@ pub unsafe extern "C" fn iree_hal_device_queue_write(
 /// Starts work that was held back. Halyard's device holds none back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_device_queue_flush(device: *mut Device, queue_affinity: QueueAffinity) -> RawStatus {
-    guard(|| dispatch!(handle!(device), queue_flush, queue_affinity))
+    guard(|| call_slot!(handle!(device), queue_flush, queue_affinity))
 }
 
 /// Makes a file handle usable by queues.
@@ -225,7 +225,7 @@ pub unsafe extern "C" fn iree_hal_file_import(
     out_file: *mut *mut File,
 ) -> RawStatus {
     guard_new(out_file, || {
-        dispatch_new!(handle!(device), import_file, queue_affinity, access, handle!(handle).as_ptr(), flags)
+        create_by_slot!(handle!(device), import_file, queue_affinity, access, handle!(handle).as_ptr(), flags)
     })
 }
 
@@ -242,7 +242,8 @@ pub unsafe extern "C" fn iree_hal_file_retain(file: *mut File) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_file_release(file: *mut File) {
-    release(file)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(file) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -250,5 +251,6 @@ pub unsafe extern "C" fn iree_hal_file_release(file: *mut File) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_file_destroy(file: *mut File) {
-    destroy(file)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(file) }
 }

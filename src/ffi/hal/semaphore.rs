@@ -29,7 +29,8 @@ pub unsafe extern "C" fn iree_hal_semaphore_retain(semaphore: *mut Semaphore) {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_semaphore_release(semaphore: *mut Semaphore) {
-    release(semaphore)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(semaphore) }
 }
 
 /// Destroys it whatever its count. Hosts release it instead.
@@ -37,7 +38,8 @@ pub unsafe extern "C" fn iree_hal_semaphore_release(semaphore: *mut Semaphore) {
 /// Threads: no other may be using it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_semaphore_destroy(semaphore: *mut Semaphore) {
-    destroy(semaphore)
+    // SAFETY: the caller hands the object over.
+    unsafe { destroy(semaphore) }
 }
 
 /// The current value, or a copy of the status that it failed with.
@@ -45,7 +47,7 @@ pub unsafe extern "C" fn iree_hal_semaphore_destroy(semaphore: *mut Semaphore) {
 pub unsafe extern "C" fn iree_hal_semaphore_query(semaphore: *mut Semaphore, out_value: *mut u64) -> RawStatus {
     guard(|| {
         out!(out_value).cleared();
-        dispatch!(handle!(semaphore), query, out_value)
+        call_slot!(handle!(semaphore), query, out_value)
     })
 }
 

@@ -109,7 +109,8 @@ pub unsafe extern "C" fn iree_hal_parse_element(
     guard(|| {
         let (size, available) = (elements::size(element_type), data_ptr.data_length);
         ensure!(size <= available, InvalidArgument, "the element takes {size} bytes; there are {available}");
-        elements::parse_one(data_str.bytes(), element_type, &mut data_ptr.bytes_mut()?[..size])
+        // SAFETY: the caller gave this memory to be written.
+        elements::parse_one(data_str.bytes(), element_type, &mut unsafe { data_ptr.bytes_mut() }?[..size])
     })
 }
 
@@ -134,7 +135,8 @@ pub unsafe extern "C" fn iree_hal_parse_buffer_elements(
     element_type: ElementType,
     data_ptr: ByteSpan,
 ) -> RawStatus {
-    guard(|| elements::parse_all(data_str.bytes(), element_type, data_ptr.bytes_mut()?))
+    // SAFETY: the caller gave this memory to be written.
+    guard(|| elements::parse_all(data_str.bytes(), element_type, unsafe { data_ptr.bytes_mut() }?))
 }
 
 /// Writes up to `max_element_count` elements, with rows in brackets.

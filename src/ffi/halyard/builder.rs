@@ -113,7 +113,8 @@ pub unsafe extern "C" fn halyard_spirv_builder_create(
 /// Ownership: consumes `builder`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_spirv_builder_release(builder: *mut BuilderHandle) {
-    release(builder)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(builder) }
 }
 
 /// Sets what is done to each kernel that is added afterwards, or with NULL, nothing.

@@ -4,10 +4,11 @@
 //! Ownership: borrows its arguments. A recorded command holds its buffers.
 //! Threads: any for the executable; one at a time for each command buffer.
 
-use crate::driver::Gpu;
-use crate::driver::command_buffer::Commands;
-use crate::driver::device::Opened;
-use crate::driver::player::check_copy;
+use crate::device::Gpu;
+use crate::device::record::check_copy;
+use crate::driver::buffer;
+use crate::driver::command_buffer::HalCommandBuffer;
+use crate::driver::device::HalDevice;
 use crate::ffi::prelude::*;
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ pub unsafe extern "C" fn iree_hal_builtin_executable_create(
     out_executable: *mut *mut BuiltinExecutable,
 ) -> RawStatus {
     guard_new(out_executable, || {
-        let gpu = Opened::of(handle!(device))?.gpu();
+        let gpu = HalDevice::of(handle!(device))?.gpu();
         gpu.prepare_builtins()?;
         BuiltinExecutable::create(host_allocator, gpu.clone())
     })
@@ -35,7 +36,8 @@ pub unsafe extern "C" fn iree_hal_builtin_executable_create(
 /// Ownership: consumes `executable`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_builtin_executable_destroy(executable: *mut BuiltinExecutable) {
-    release(executable)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(executable) }
 }
 
 /// Records a fill with a pattern of 1, 2 or 4 bytes, of which the offset and length are multiples.
@@ -53,8 +55,8 @@ pub unsafe extern "C" fn iree_hal_builtin_executable_fill_buffer(
         let target = handle!(target_buffer).retain();
         check_pattern(pattern_length, target_offset, target.range(target_offset, length)?.1)?;
         let pattern = slice!(pattern.cast::<u8>(), pattern_length).to_vec();
-        Commands::of(handle!(command_buffer), handle!(executable))?.record(move |recorder| {
-            let target = recorder.bind(&target, target_offset, length)?.writable()?;
+        HalCommandBuffer::of(handle!(command_buffer), handle!(executable))?.lock().record(move |recorder| {
+            let target = recorder.bind(buffer::slice(&recorder.gpu, &target, target_offset, length)?).writable()?;
             recorder.fill_pattern_by_kernel(&target, &pattern)
         })
     })
@@ -73,9 +75,9 @@ pub unsafe extern "C" fn iree_hal_builtin_executable_copy_buffer(
 ) -> RawStatus {
     guard(|| {
         let (source, target) = (handle!(source_buffer).retain(), handle!(target_buffer).retain());
-        Commands::of(handle!(command_buffer), handle!(executable))?.record(move |recorder| {
-            let source = recorder.bind(&source, source_offset, length)?.region;
-            let target = recorder.bind(&target, target_offset, length)?.writable()?;
+        HalCommandBuffer::of(handle!(command_buffer), handle!(executable))?.lock().record(move |recorder| {
+            let source = recorder.bind(buffer::slice(&recorder.gpu, &source, source_offset, length)?).region;
+            let target = recorder.bind(buffer::slice(&recorder.gpu, &target, target_offset, length)?).writable()?;
             check_copy(&source, &target)?;
             recorder.copy_by_kernel(&source, &target)
         })

@@ -4,9 +4,10 @@
 //! Threads: any.
 
 use super::options::{OptionsHandle, resolve};
-use crate::driver::device::Opened;
-use crate::driver::executable::Loaded;
-use crate::driver::{Gpu, factory};
+use crate::device::Gpu;
+use crate::driver::device::HalDevice;
+use crate::driver::executable::HalExecutable;
+use crate::driver::factory;
 use crate::ffi::prelude::*;
 use crate::program::Format;
 
@@ -18,13 +19,14 @@ pub unsafe extern "C" fn halyard_device_create(
     host_allocator: HostAllocator,
     out_device: *mut *mut Device,
 ) -> RawStatus {
-    guard_new(out_device, || Opened::create(Gpu::open(resolve(options)?)?, factory::NAME.as_bytes(), host_allocator))
+    guard_new(out_device, || HalDevice::create(Gpu::open(resolve(options)?)?, factory::NAME.as_bytes(), host_allocator))
 }
 
 /// The factory of the `webgpu` driver, to register in any copy of IREE.
 /// Ownership: the result is static.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_driver_factory() -> *const Factory {
+    crate::ffi::entry::prepare_process();
     &factory::FACTORY
 }
 
@@ -60,7 +62,7 @@ pub(super) fn create_executable(
     format_named: impl FnOnce(&str) -> Result<Format>,
 ) -> RawStatus {
     guard_new(out_executable, || {
-        let (gpu, params) = (Opened::of(handle!(device))?.gpu(), arg!(executable_params));
-        Loaded::load(gpu, params, format_named(&params.executable_format.lossy())?, false, host_allocator)
+        let (gpu, params) = (HalDevice::of(handle!(device))?.gpu(), arg!(executable_params));
+        HalExecutable::load(gpu, params, format_named(&params.executable_format.lossy())?, false, host_allocator)
     })
 }

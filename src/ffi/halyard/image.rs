@@ -93,7 +93,8 @@ pub unsafe extern "C" fn halyard_image_retain(image: *mut ImageHandle) {
 /// Ownership: consumes `image`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_image_release(image: *mut ImageHandle) {
-    release(image)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(image) }
 }
 
 /// Makes a sampler. One that repeats cannot be unnormalised.
@@ -132,5 +133,6 @@ pub unsafe extern "C" fn halyard_sampler_retain(sampler: *mut SamplerHandle) {
 /// Ownership: consumes `sampler`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_sampler_release(sampler: *mut SamplerHandle) {
-    release(sampler)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(sampler) }
 }

@@ -3,7 +3,7 @@
 #![cfg(target_vendor = "apple")]
 
 use crate::Options;
-use crate::driver::builtins::metal::{Buffer, Device, Encoder, Kernels};
+use crate::device::builtins::metal::{Buffer, Device, Encoder, Kernels};
 use crate::ffi::prelude::{DeviceSize, HostAllocator, HostSize, RawStatus, guard, quietly};
 
 /// IREE's `iree_hal_metal_builtin_executable_t`.

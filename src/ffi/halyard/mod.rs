@@ -13,6 +13,7 @@ mod model;
 mod msl;
 mod options;
 mod reflection;
+mod stream;
 mod timing;
 mod translate;
 mod webgpu;

@@ -189,7 +189,8 @@ pub unsafe extern "C" fn halyard_msl_request_create(
 /// Ownership: consumes `request`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_msl_request_release(request: *mut MslRequest) {
-    release(request)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(request) }
 }
 
 /// Changes a halyard_msl_setting_e.

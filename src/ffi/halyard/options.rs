@@ -47,5 +47,6 @@ pub unsafe extern "C" fn halyard_options_set(
 /// Ownership: consumes `options`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_options_release(options: *mut OptionsHandle) {
-    release(options)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(options) }
 }

@@ -4,7 +4,7 @@
 //! Threads: any.
 
 use crate::base::trace;
-use crate::driver::device::Opened;
+use crate::driver::device::HalDevice;
 use crate::ffi::prelude::*;
 
 /// Is told of one dispatch. `name` lasts for the call; `start_ns` counts from an arbitrary origin.
@@ -15,7 +15,7 @@ pub type DispatchTimeFn =
 /// Has the device timestamp each dispatch that starts from now on, which slows it a little.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_device_timing_begin(device: *mut Device) -> RawStatus {
-    guard(|| Opened::of(handle!(device))?.queue().begin_timing())
+    guard(|| HalDevice::of(handle!(device))?.queue().timing.begin())
 }
 
 /// Ends timing, and calls back, in order, for each dispatch that has finished. Wait for them first.
@@ -27,7 +27,7 @@ pub unsafe extern "C" fn halyard_device_timing_end(
 ) -> RawStatus {
     guard(|| {
         ensure!(callback.is_some(), InvalidArgument, "callback is NULL");
-        for time in Opened::of(handle!(device))?.queue().end_timing()? {
+        for time in HalDevice::of(handle!(device))?.queue().timing.end()? {
             callback!(
                 callback,
                 user_data,

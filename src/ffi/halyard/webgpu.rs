@@ -6,9 +6,9 @@
 
 use super::enums::*;
 use super::options::{OptionsHandle, resolve};
-use crate::driver::Gpu;
-use crate::driver::device::Opened;
-use crate::driver::executable::{Entry, Loaded};
+use crate::device::Gpu;
+use crate::driver::device::HalDevice;
+use crate::driver::executable::{Entry, HalExecutable};
 use crate::driver::layout::{Layout, Set};
 use crate::ffi::prelude::*;
 use crate::program::Format;
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn halyard_webgpu_device_release(device: WebgpuDevice) {
 /// A HAL device's WGPUDevice, or NULL if it is another driver's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_device_webgpu_handle(device: *mut Device) -> WebgpuDevice {
-    quietly(|| Ok(std::ptr::without_provenance_mut(Opened::of(handle!(device))?.gpu().handle)))
+    quietly(|| Ok(std::ptr::without_provenance_mut(HalDevice::of(handle!(device))?.gpu().handle)))
 }
 
 /// Sets the defaults.
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_wrap_device(
 ) -> RawStatus {
     guard_new(out_device, || {
         arg!(options);
-        Opened::create(Gpu::from_handle(handle.addr())?, identifier.bytes(), host_allocator)
+        HalDevice::create(Gpu::from_handle(handle.addr())?, identifier.bytes(), host_allocator)
     })
 }
 
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_executable_create(
             Unimplemented,
             "executable format `{given}` is not `{wanted}`; the executable cache loads the others"
         );
-        Loaded::load(&gpu, params, Format::IreeWgsl, true, host_allocator)
+        HalExecutable::load(&gpu, params, Format::IreeWgsl, true, host_allocator)
     })
 }
 
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_executable_lookup_entry_point(
     ordinal: u32,
 ) -> *const WebgpuEntryPoint {
     quietly(|| {
-        Ok(Loaded::of(handle!(executable))?
+        Ok(HalExecutable::of(handle!(executable))?
             .entries
             .get(ordinal as usize)
             .map_or(std::ptr::null(), |entry| std::ptr::from_ref(entry).cast()))

@@ -4,8 +4,9 @@ use super::arguments::Arguments;
 use crate::base::mapped::MappedFile;
 use crate::base::views::check_range;
 use crate::base::{Counted, Result, Timeout};
+use crate::driver::transfer;
+use crate::hal;
 use crate::hal::executable::PipelineLayout;
-use crate::hal::{self, transfer};
 use crate::model::objects::bytes::{Bytes, Segments};
 use crate::model::objects::commands::{Command, CommandBuffer, Operand};
 use crate::model::objects::executable::{self, Source};
@@ -74,6 +75,7 @@ impl Context<'_> {
     /// Writes to a buffer that no work is using. Weights' pages are let go as they are copied, so they are
     /// never in the host's memory twice.
     pub fn upload(&self, bytes: &[u8], target: &hal::Buffer, offset: usize) -> Result<()> {
+        self.timeline.refuse_capture("uploads data of its own")?;
         check_range("the buffer", offset, bytes.len(), target.byte_length)?;
         for (index, piece) in bytes.chunks(PIECE).enumerate() {
             transfer::upload(self.device, piece, target, offset + index * PIECE, Timeout::INFINITE)?;

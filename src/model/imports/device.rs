@@ -3,7 +3,7 @@
 use super::arguments::Arguments;
 use super::context::{Context, Row, number, object};
 use crate::base::{Result, text};
-use crate::driver::device::Opened;
+use crate::driver::device::HalDevice;
 use crate::model::objects::executable::Source;
 use crate::model::objects::value::{Object, Value};
 use crate::model::vm::Results;
@@ -33,7 +33,7 @@ fn query(context: &mut Context, arguments: &mut Arguments) -> Result<Results> {
     let (category, key) = (context.text(arguments.skip(1).bytes()?)?, context.text(arguments.bytes()?)?);
     let answer = match &*category {
         "hal.device.id" => Some(DEVICE_IDS.iter().any(|id| text::matches(id.as_bytes(), key.as_bytes())).into()),
-        _ => Opened::of(context.device)?.gpu().query(&category, &key),
+        _ => HalDevice::of(context.device)?.gpu().query(&category, &key),
     };
     if matches!(&*category, "hal.device.id" | "hal.executable.format") {
         context.refused_target = (answer == Some(0)).then_some(key);

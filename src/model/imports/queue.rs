@@ -103,6 +103,7 @@ fn join(context: &Context, arguments: &mut Arguments) -> Result<Results> {
 }
 
 fn query(context: &mut Context, arguments: &mut Arguments) -> Result<Results> {
+    context.timeline.refuse_capture("asks how far the device has got")?;
     let code = match arguments.fence()?.is_queued() {
         Ok(true) if context.timeline.end.is_reached()? => Code::Ok,
         Ok(_) => Code::Deferred,

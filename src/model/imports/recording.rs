@@ -3,8 +3,8 @@
 use super::arguments::Arguments;
 use super::context::{Context, Row, nothing, object};
 use crate::base::Result;
-use crate::driver::device::Opened;
-use crate::driver::layout::constant_bytes;
+use crate::device::layout::constant_bytes;
+use crate::driver::device::HalDevice;
 use crate::hal::WHOLE_BUFFER;
 use crate::hal::enums::COMMAND_BUFFER_MODE_ONE_SHOT;
 use crate::model::objects::commands::{Command, CommandBuffer, Operand};
@@ -130,7 +130,7 @@ pub fn copy([source_slot, target_slot]: [u32; 2], arguments: &mut Arguments) -> 
 }
 
 fn bindings(context: &Context, arguments: &mut Arguments) -> Result<Vec<(u32, Operand)>> {
-    let limit = Opened::of(context.device)?.gpu().properties().max_storage_size;
+    let limit = HalDevice::of(context.device)?.gpu().properties().max_storage_size;
     arguments.tuples(|arguments| {
         let (number, slot) = (arguments.word(), arguments.word());
         let operand = range(arguments, slot)?;

@@ -3,7 +3,7 @@
 use super::executable::Executable;
 use super::heap::{Charge, Heap};
 use crate::base::{Counted, Ref, Result};
-use crate::driver::device::Opened;
+use crate::driver::device::HalDevice;
 use crate::hal::command_buffer::TableEntry;
 use crate::hal::enums::*;
 use crate::hal::executable::PipelineLayout;
@@ -122,7 +122,7 @@ impl CommandBuffer {
         let mode = COMMAND_BUFFER_MODE_UNVALIDATED | if is_reusable { 0 } else { COMMAND_BUFFER_MODE_ONE_SHOT };
         let handle = device.command_buffer(mode, COMMAND_CATEGORY_ANY, AFFINITY_ANY, slot_count)?;
         handle.begin()?;
-        let is_serial = Opened::of(device)?.gpu().properties().software;
+        let is_serial = HalDevice::of(device)?.gpu().properties().software;
         Ok(Self { handle, is_reusable, slot_count, is_serial, recorded: recorded.into() })
     }
 

@@ -5,8 +5,8 @@
 
 use super::heap::Charge;
 use crate::base::{Context, Ref, Result, text, threads, trace};
-use crate::driver::device::Opened;
-use crate::driver::executable::Loaded;
+use crate::driver::device::HalDevice;
+use crate::driver::executable::HalExecutable;
 use crate::hal;
 use crate::program::{Format, Program};
 use std::borrow::Cow;
@@ -47,14 +47,14 @@ impl Compiled {
 }
 
 pub fn compile_all(device: &hal::Device, sources: &[Source]) -> Result<()> {
-    let (gpu, allocator) = (Opened::of(device)?.gpu(), device.host_allocator()?);
+    let (gpu, allocator) = (HalDevice::of(device)?.gpu(), device.host_allocator()?);
     let compile = |index: usize| {
         let Source { executable, format, bytes, constants, .. } = &sources[index];
         let program = {
             let _span = trace::span(|| format!("read {}", format.name()));
             Arc::new(Program::load(bytes, Some(*format), &gpu.options)?)
         };
-        let handle = Loaded::compile(gpu, program.clone(), &[], constants, allocator)?;
+        let handle = HalExecutable::compile(gpu, program.clone(), &[], constants, allocator)?;
         let ordinals = program.entry_points.iter().map(|entry| entry.name.clone()).zip(0..).collect();
         executable.0.get_or_init(|| Compiled { handle, program, ordinals });
         Ok(())

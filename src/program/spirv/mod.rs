@@ -27,6 +27,11 @@ use super::load::Loaded;
 use crate::Options;
 use crate::base::Result;
 
+/// One kernel, as its code alone describes it.
+pub(super) fn describe(code: Code, symbol: &str) -> Result<Vec<super::EntryPoint>> {
+    reflect::entry_points(code, Some(&[symbol]), None, None, &Budget::default())
+}
+
 /// Only a bare module has clspv's reflection read. In a container, the container describes the kernels.
 pub(super) fn load(
     bytes: &[u8],
@@ -38,11 +43,11 @@ pub(super) fn load(
     let mut words = words::from_bytes(bytes)?;
     let clspv = if is_bare { clspv::extract(&mut words, budget)? } else { None };
     let mut words = repair::repair(groups::flatten(words, budget)?);
-    let layout_feature = if options.disable_validation { None } else { validate::layout_feature(&words, options)? };
-    if !options.disable_validation && races::may_lack_barriers(&words) {
+    let layout_feature = if options.validates_spirv() { validate::layout_feature(&words, options)? } else { None };
+    if options.validates_spirv() && races::may_lack_barriers(&words) {
         words = races::add_missing_barriers(words);
     }
-    if !options.disable_validation {
+    if options.validates_spirv() {
         exponents::make_32_bit(&mut words);
     }
     let outline = Outline::new(&words)?;

@@ -113,7 +113,7 @@ fn damage_never_panics_even_without_validation() {
                 state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
                 bytes[((state >> 33) as usize % original.len()) & !(round & 1)] = (state >> 24) as u8 >> (round % 4);
             }
-            options.disable_validation = round % 8 != 0;
+            options.set("disable_validation", if round % 8 == 0 { "0" } else { "1" }).unwrap();
             let outcome =
                 Program::load(&bytes, None, &options).and_then(|it| it.specialized_shape(0, &[(0, 3)].into()));
             assert!(!matches!(&outcome, Err(error) if error.code() == Code::Internal), "{path}, {round}: {outcome:?}");

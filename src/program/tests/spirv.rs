@@ -173,7 +173,8 @@ fn adding(decorations: &str, result_type: &str) -> Vec<u8> {
 #[test]
 fn invalid_code_is_refused_with_the_diagnostic_unless_trusted() {
     assert_refused(load(adding("", "%float")), Code::InvalidArgument, "OpIAdd");
-    let options = Options { disable_validation: true, ..Options::default() };
+    let mut options = Options::default();
+    options.set("disable_validation", "1").unwrap();
     assert_eq!(Program::load(&adding("", "%float"), None, &options).unwrap().entry_points[0].workgroup_size, [5, 1, 1]);
 }
 

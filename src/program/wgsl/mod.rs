@@ -49,6 +49,11 @@ pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> R
     Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline, entry_points, is_clspv: false })
 }
 
+/// One kernel, as its code alone describes it. Must run on the large stack.
+pub(super) fn describe(code: Code, symbol: &str) -> Result<Vec<super::EntryPoint>> {
+    reflect::entry_points(code, Some(&[symbol]), &Budget::default())
+}
+
 /// Valid code of any stage, without reflection. Must run on the large stack.
 pub fn parse(bytes: &[u8]) -> Result<(WgslModule, Outline)> {
     parse_within(bytes, &Budget::default())

@@ -15,6 +15,7 @@ use naga::{StructMember, Type, TypeInner, UniqueArena, VectorSize};
 const THREADGROUP_ARGUMENTS: usize = 31;
 
 pub fn prepare(ir: &mut Module) -> Result<()> {
+    super::shifts::mask_counts(ir)?;
     merge_workgroup_variables(ir)?;
     separate_packed_operands(ir);
     split_halves_as_floats(ir)?;

@@ -1,4 +1,5 @@
-//! WGSL takes a shift's count modulo the number's width. naga passes it on as it is, and SPIR-V leaves that undefined.
+//! WGSL takes a shift's count modulo the number's width. naga passes it on as it is, and SPIR-V and C++ leave that
+//! undefined.
 
 use super::{each_function, has_expression};
 use crate::base::Result;

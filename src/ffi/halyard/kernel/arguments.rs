@@ -6,10 +6,10 @@
 
 use super::object::KernelHandle;
 use crate::Value;
-use crate::driver::Gpu;
+use crate::device::Gpu;
 use crate::ffi::halyard::image::{ImageHandle, SamplerHandle};
 use crate::ffi::prelude::*;
-use crate::kernel::Given;
+use crate::kernel::ArgumentValue;
 use crate::program::{ImageFormat, Scalar, ScalarKind};
 
 fn set(kernel: *mut KernelHandle, name: *const c_char, value: Value) -> Result<()> {
@@ -18,7 +18,11 @@ fn set(kernel: *mut KernelHandle, name: *const c_char, value: Value) -> Result<(
     kernel.set(position, value)
 }
 
-fn set_with(kernel: *mut KernelHandle, name: *const c_char, make: impl FnOnce(&Gpu) -> Result<Given>) -> Result<()> {
+fn set_with(
+    kernel: *mut KernelHandle,
+    name: *const c_char,
+    make: impl FnOnce(&Gpu) -> Result<ArgumentValue>,
+) -> Result<()> {
     let kernel = &mut handle!(kernel).kernel.lock().inner;
     kernel.set(kernel.position(c_text(name, "name")?)?, make)
 }
@@ -53,7 +57,7 @@ pub unsafe extern "C" fn halyard_kernel_set_buffer(
     name: *const c_char,
     buffer: *mut Buffer,
 ) -> RawStatus {
-    guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), 0, WHOLE_BUFFER)))
+    guard(|| set_with(kernel, name, |gpu| ArgumentValue::buffer(gpu, handle!(buffer), 0, WHOLE_BUFFER)))
 }
 
 /// Sets a buffer argument to a range, whose `length` may be IREE_WHOLE_BUFFER.
@@ -65,7 +69,7 @@ pub unsafe extern "C" fn halyard_kernel_set_buffer_range(
     offset: DeviceSize,
     length: DeviceSize,
 ) -> RawStatus {
-    guard(|| set_with(kernel, name, |gpu| Given::buffer(gpu, handle!(buffer), offset, length)))
+    guard(|| set_with(kernel, name, |gpu| ArgumentValue::buffer(gpu, handle!(buffer), offset, length)))
 }
 
 /// Sets a 32-bit integer. An unsigned argument takes it too, if it fits.
@@ -207,7 +211,7 @@ pub unsafe extern "C" fn halyard_kernel_set_texels(
 ) -> RawStatus {
     guard(|| {
         let format = ImageFormat::from_name(c_text(format, "format")?)?;
-        set_with(kernel, name, |gpu| Given::texels(gpu, handle!(buffer), offset, length, format))
+        set_with(kernel, name, |gpu| ArgumentValue::texels(gpu, handle!(buffer), offset, length, format))
     })
 }
 

@@ -5,15 +5,21 @@
 
 use super::object::KernelHandle;
 use crate::Launch;
-use crate::driver::command_buffer::Commands;
+use crate::driver::command_buffer::HalCommandBuffer;
 use crate::ffi::prelude::*;
+use crate::kernel::Snapshot;
 use std::sync::Arc;
 
 /// Receives the text of one printf, which is not terminated and lasts until the call returns.
 #[doc(alias = "halyard_print_fn_t")]
 pub type PrintFn = Option<unsafe extern "C" fn(user_data: *mut c_void, text: StringView)>;
 
-fn range<'a>(count: usize, global: *const usize, local: *const usize, offset: *const usize) -> Result<Launch<'a>> {
+pub(in crate::ffi::halyard) fn range<'a>(
+    count: usize,
+    global: *const usize,
+    local: *const usize,
+    offset: *const usize,
+) -> Result<Launch<'a>> {
     Ok(Launch::Range {
         global: slice!(global, count),
         local: if local.is_null() { None } else { Some(slice!(local, count)) },
@@ -23,9 +29,9 @@ fn range<'a>(count: usize, global: *const usize, local: *const usize, offset: *c
 
 fn record(kernel: *mut KernelHandle, command_buffer: *mut CommandBuffer, launch: Launch) -> Result<()> {
     let kernel = handle!(kernel).kernel.lock();
-    let commands = Commands::of(handle!(command_buffer).allow(COMMAND_CATEGORY_DISPATCH)?, kernel.inner.gpu())?;
-    let snapshot = kernel.inner.snapshot(launch)?;
-    commands.record(move |recorder| snapshot.record(recorder))
+    let commands = HalCommandBuffer::of(handle!(command_buffer).allow(COMMAND_CATEGORY_DISPATCH)?, kernel.inner.gpu())?;
+    let snapshot = Snapshot::take(&kernel.inner, launch)?;
+    commands.lock().record(move |recorder| snapshot.record(recorder))
 }
 
 fn run(kernel: *mut KernelHandle, launch: Launch) -> Result<()> {

@@ -2,5 +2,5 @@
 
 mod arguments;
 mod buffer;
-mod launch;
-mod object;
+pub mod launch;
+pub mod object;

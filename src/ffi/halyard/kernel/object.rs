@@ -28,13 +28,13 @@ fn create(
     load: impl FnOnce(&Options) -> Result<Arc<Program>>,
 ) -> Result<Ref<KernelHandle>> {
     let (allocator, device) = (slot!(handle!(device), host_allocator), crate::Device::of(handle!(device))?);
-    let program = load(&device.opened().gpu().options)?;
+    let program = load(&device.inner().gpu().options)?;
     let entry = match &program.entry_points[..] {
         _ if !entry_point.is_null() => program.find(c_text(entry_point, "entry_point")?)?,
         [_] => 0,
         all => fail!(InvalidArgument, "name one of the entry points: {}", text::list(all.iter().map(|one| &one.name))),
     };
-    let kernel = Kernel::new(&device, program, entry)?;
+    let kernel = Kernel::of_unchanged(&device, program, entry)?;
     let names = kernel.entry_point().arguments.iter().map(|one| CString::new(&*one.name).unwrap_or_default()).collect();
     KernelHandle::create(allocator, Held { kernel: kernel.into(), names })
 }
@@ -109,5 +109,6 @@ pub unsafe extern "C" fn halyard_kernel_retain(kernel: *mut KernelHandle) {
 /// Ownership: consumes `kernel`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_release(kernel: *mut KernelHandle) {
-    release(kernel)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(kernel) }
 }

@@ -7,9 +7,10 @@
 use super::description::*;
 use super::object::ModelHandle;
 use crate::base::Context;
+use crate::ffi::halyard::stream::StreamHandle;
 use crate::ffi::prelude::*;
 use crate::model::boundary::HostValue;
-use crate::model::instance::Schedule;
+use crate::model::instance::{Instance, Schedule};
 
 /// An input or an output. Only the field that `kind` names counts, so `{.tensor = t}` is a tensor.
 #[doc(alias = "halyard_value_t")]
@@ -49,17 +50,18 @@ fn call(
     function: *const c_char,
     (input_count, inputs): (usize, *const ValueCell),
     (output_count, outputs): (usize, *mut ValueCell),
-    schedule: impl FnOnce() -> Result<Schedule>,
+    deadline: Time,
+    invoke: impl FnOnce(&mut Instance, usize, &[HostValue]) -> Result<Vec<HostValue>>,
 ) -> Result<()> {
     // The inputs are read before the outputs are cleared, since a caller may pass one array for both.
     let read = |(index, cell): (usize, &ValueCell)| cell.read().context(|| format!("in argument {index}"));
     let inputs = (|| slice!(inputs, input_count).iter().enumerate().map(read).collect::<Result<Vec<_>>>())();
     let outputs = slice_mut!(outputs, output_count);
     outputs.fill(ValueCell::default());
-    let (inputs, schedule, model) = (inputs?, schedule()?, handle!(model));
+    let (inputs, model) = (inputs?, handle!(model));
     let name = if function.is_null() { None } else { Some(c_text(function, "function")?) };
-    let mut instance = match time::remaining(schedule.deadline) {
-        _ if schedule.deadline == time::FUTURE => Some(model.instance.lock()),
+    let mut instance = match time::remaining(deadline) {
+        _ if deadline == time::FUTURE => Some(model.instance.lock()),
         left => model.instance.try_lock_for(left.unwrap_or_default()),
     }
     .ok_or_else(|| error!(DeadlineExceeded, "the deadline passed while another thread was calling the model"))?;
@@ -71,7 +73,7 @@ fn call(
         InvalidArgument,
         "there is room for {output_count} results, and {given} come from {info}"
     );
-    let results = instance.call(position, &inputs, schedule)?;
+    let results = invoke(&mut instance, position, &inputs)?;
     outputs.iter_mut().zip(results).for_each(|(output, result)| *output = ValueCell::new(result));
     Ok(())
 }
@@ -88,8 +90,12 @@ pub unsafe extern "C" fn halyard_model_call(
     outputs: *mut ValueCell,
     timeout: Timeout,
 ) -> RawStatus {
-    let schedule = || Ok(Schedule { fences: None, deadline: timeout.deadline() });
-    guard(|| call(model, function, (input_count, inputs), (output_count, outputs), schedule))
+    let deadline = timeout.deadline();
+    guard(|| {
+        call(model, function, (input_count, inputs), (output_count, outputs), deadline, |instance, function, inputs| {
+            instance.call(function, inputs, Schedule { fences: None, deadline })
+        })
+    })
 }
 
 /// Queues a call behind `wait_fence` and the model's earlier calls. The outputs are given at once, and their
@@ -108,10 +114,37 @@ pub unsafe extern "C" fn halyard_model_queue_call(
     signal_fence: *mut Fence,
     timeout: Timeout,
 ) -> RawStatus {
-    let schedule = || {
-        let fences =
-            [optional!(wait_fence), optional!(signal_fence)].map(|fence| fence.map(Fence::list).unwrap_or_default());
-        Ok(Schedule { fences: Some(fences), deadline: timeout.deadline() })
-    };
-    guard(|| call(model, function, (input_count, inputs), (output_count, outputs), schedule))
+    let deadline = timeout.deadline();
+    guard(|| {
+        call(model, function, (input_count, inputs), (output_count, outputs), deadline, |instance, function, inputs| {
+            let fences = [optional!(wait_fence), optional!(signal_fence)];
+            let fences = Some(fences.map(|fence| fence.map(Fence::list).unwrap_or_default()));
+            instance.call(function, inputs, Schedule { fences, deadline })
+        })
+    })
+}
+
+/// Calls a function in order with a stream's other work, and returns once it is queued. It blocks only where the
+/// program needs a value from the device to go on. A function that does, or that changes the model's state, cannot be
+/// captured; a replay of any other reads the same input tensors and writes the same output tensors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_stream_call(
+    stream: *mut StreamHandle,
+    model: *mut ModelHandle,
+    function: *const c_char,
+    input_count: HostSize,
+    inputs: *const ValueCell,
+    output_count: HostSize,
+    outputs: *mut ValueCell,
+) -> RawStatus {
+    guard(|| {
+        call(
+            model,
+            function,
+            (input_count, inputs),
+            (output_count, outputs),
+            time::FUTURE,
+            |instance, function, inputs| instance.call_in(&mut handle!(stream).stream.lock(), function, inputs),
+        )
+    })
 }

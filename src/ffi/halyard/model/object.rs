@@ -6,7 +6,7 @@
 use super::description::{Description, FunctionRecord};
 use super::parameters::ParametersHandle;
 use crate::Parameters;
-use crate::driver::device::Opened;
+use crate::driver::device::HalDevice;
 use crate::ffi::prelude::*;
 use crate::model::instance::Instance;
 use parking_lot::Mutex;
@@ -33,7 +33,7 @@ fn load(
     load: impl FnOnce(&Device, &Parameters) -> Result<Instance>,
 ) -> Result<Ref<ModelHandle>> {
     let (device, parameters) = (handle!(device), optional!(parameters).map(|held| Parameters::clone(held)));
-    Opened::of(device)?;
+    HalDevice::of(device)?;
     hold(load(device, &parameters.unwrap_or_default())?, device.host_allocator()?)
 }
 
@@ -103,5 +103,6 @@ pub unsafe extern "C" fn halyard_model_retain(model: *mut ModelHandle) {
 /// Ownership: consumes `model`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_model_release(model: *mut ModelHandle) {
-    release(model)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(model) }
 }

@@ -64,5 +64,6 @@ pub unsafe extern "C" fn halyard_parameters_read(
 /// Ownership: consumes `parameters`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_parameters_release(parameters: *mut ParametersHandle) {
-    release(parameters)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(parameters) }
 }

@@ -8,8 +8,8 @@ mod queries;
 mod records;
 
 use super::options::{OptionsHandle, resolve};
-use crate::driver::device::Opened;
-use crate::driver::executable::Loaded;
+use crate::driver::device::HalDevice;
+use crate::driver::executable::HalExecutable;
 use crate::ffi::prelude::*;
 use crate::program::{self, Format, Program};
 use std::sync::Arc;
@@ -90,7 +90,8 @@ pub unsafe extern "C" fn halyard_program_retain(program: *mut ProgramHandle) {
 /// Ownership: consumes a reference to `program`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_program_release(program: *mut ProgramHandle) {
-    release(program)
+    // SAFETY: the caller hands one reference over.
+    unsafe { release(program) }
 }
 
 /// Calls `visitor` for each executable in a .vmfb, even those that cannot be loaded.
@@ -126,7 +127,7 @@ pub unsafe extern "C" fn halyard_program_create_executable(
     out_executable: *mut *mut Executable,
 ) -> RawStatus {
     guard_new(out_executable, || {
-        let (program, gpu) = (Arc::clone(handle!(program)), Opened::of(handle!(device))?.gpu());
-        Loaded::compile(gpu, program, &[], slice!(constants, constant_count), host_allocator)
+        let (program, gpu) = (Arc::clone(handle!(program)), HalDevice::of(handle!(device))?.gpu());
+        HalExecutable::compile(gpu, program, &[], slice!(constants, constant_count), host_allocator)
     })
 }

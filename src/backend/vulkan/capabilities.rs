@@ -1,0 +1,220 @@
+//! What a physical device offers for compute. All of it is turned on.
+
+use super::extensions::{self, Enabled, Extension};
+use crate::backend::{MAX_QUEUES, Properties};
+use crate::base::Result;
+use ash::vk::MemoryPropertyFlags as Flags;
+use ash::{ext, khr, vk};
+use std::collections::BTreeSet;
+use std::ffi::CStr;
+
+pub const NVIDIA: u32 = 0x10DE;
+
+pub const COHERENT: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
+pub const CACHED: Flags = Flags::from_raw(COHERENT.as_raw() | Flags::HOST_CACHED.as_raw());
+pub const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL.as_raw());
+
+#[derive(Default)]
+pub struct Capabilities {
+    pub family: u32,
+    family_properties: vk::QueueFamilyProperties,
+    pub extensions: Vec<&'static CStr>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    is_1_3: bool,
+    general: vk::PhysicalDeviceProperties,
+    limits_1_1: vk::PhysicalDeviceVulkan11Properties<'static>,
+    limits_1_2: vk::PhysicalDeviceVulkan12Properties<'static>,
+    subgroup_limits: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    buffer_limits: vk::PhysicalDeviceMaintenance4Properties<'static>,
+    push_limits: vk::PhysicalDevicePushDescriptorPropertiesKHR<'static>,
+    import_limits: vk::PhysicalDeviceExternalMemoryHostPropertiesEXT<'static>,
+    core: vk::PhysicalDeviceFeatures,
+    core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
+    core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
+    optional: Vec<Enabled>,
+}
+
+impl Capabilities {
+    pub fn query(adapter: &wgpu_hal::vulkan::Adapter) -> Result<Box<Self>> {
+        let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
+        let offered = adapter.physical_device_capabilities();
+        let version = offered.properties().api_version.min(adapter.shared_instance().instance_api_version());
+        let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+        ensure!(
+            version >= vk::API_VERSION_1_2,
+            Unavailable,
+            "the device has Vulkan {major}.{minor}, and 1.2 is needed; update its driver"
+        );
+        let mut this = Box::new(Self { is_1_3: version >= vk::API_VERSION_1_3, ..Self::default() });
+        let is_offered = |it: &&Extension| offered.supports_extension(it.name) || (it.is_in_1_3 && this.is_1_3);
+        this.optional = extensions::ALL.iter().filter(is_offered).map(Enabled::new).collect();
+        this.extensions =
+            this.optional.iter().map(|it| it.extension.name).filter(|it| offered.supports_extension(it)).collect();
+
+        // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
+        unsafe {
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            let family = choose_family(&families, offered.properties().vendor_id);
+            let family = family.ok_or_else(|| error!(Unavailable, "the device has no compute queue"))?;
+            (this.family, this.family_properties) = (family as u32, families[family]);
+            this.memory = instance.get_physical_device_memory_properties(physical);
+
+            let has = |name| this.optional.iter().any(|it| it.extension.name == name);
+            let [sizes, buffers, pushes, imports] = [
+                ext::subgroup_size_control::NAME,
+                khr::maintenance4::NAME,
+                khr::push_descriptor::NAME,
+                ext::external_memory_host::NAME,
+            ]
+            .map(has);
+            let mut properties = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut this.limits_1_1)
+                .push_next(&mut this.limits_1_2);
+            let optional: [(bool, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 4] = [
+                (sizes, &mut this.subgroup_limits),
+                (buffers, &mut this.buffer_limits),
+                (pushes, &mut this.push_limits),
+                (imports, &mut this.import_limits),
+            ];
+            for (_, limits) in optional.into_iter().filter(|it| it.0) {
+                properties = properties.push_next(limits);
+            }
+            instance.get_physical_device_properties2(physical, &mut properties);
+            this.general = properties.properties;
+
+            let mut features = this.feature_chain();
+            instance.get_physical_device_features2(physical, &mut features);
+            this.core = features.features;
+        }
+        // These are for debuggers and protected video, and can slow everything else.
+        this.core_1_1.protected_memory = vk::FALSE;
+        this.core_1_2.buffer_device_address_capture_replay = vk::FALSE;
+        this.core_1_2.buffer_device_address_multi_device = vk::FALSE;
+        Ok(this)
+    }
+
+    pub fn feature_chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
+        (self.core_1_1.p_next, self.core_1_2.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
+        let core = vk::PhysicalDeviceFeatures2::default()
+            .features(self.core)
+            .push_next(&mut self.core_1_1)
+            .push_next(&mut self.core_1_2);
+        self.optional.iter_mut().filter_map(Enabled::unlinked).fold(core, |chain, features| chain.push_next(features))
+    }
+
+    pub fn max_push_descriptors(&self) -> usize {
+        self.push_limits.max_push_descriptors as usize
+    }
+
+    fn feature_names(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        macro_rules! offered {
+            ($($group:ident: $($member:ident)*;)*) => {
+                $($(if self.$group.$member == vk::TRUE {
+                    names.insert(camel_case(stringify!($member)));
+                })*)*
+            };
+        }
+        offered! {
+            core: robust_buffer_access shader_float64 shader_int16 shader_int64 shader_image_gather_extended
+                shader_storage_image_extended_formats shader_storage_image_read_without_format
+                shader_storage_image_write_without_format image_cube_array shader_resource_min_lod;
+            core_1_1: storage_buffer16_bit_access uniform_and_storage_buffer16_bit_access storage_push_constant16
+                variable_pointers variable_pointers_storage_buffer;
+            core_1_2: storage_buffer8_bit_access uniform_and_storage_buffer8_bit_access storage_push_constant8
+                shader_buffer_int64_atomics shader_shared_int64_atomics shader_float16 shader_int8 scalar_block_layout
+                uniform_buffer_standard_layout shader_subgroup_extended_types buffer_device_address vulkan_memory_model
+                vulkan_memory_model_device_scope vulkan_memory_model_availability_visibility_chains
+                subgroup_broadcast_dynamic_id runtime_descriptor_array descriptor_indexing;
+            limits_1_2: shader_denorm_preserve_float16 shader_denorm_preserve_float32 shader_denorm_preserve_float64
+                shader_denorm_flush_to_zero_float16 shader_denorm_flush_to_zero_float32 shader_denorm_flush_to_zero_float64
+                shader_signed_zero_inf_nan_preserve_float16 shader_signed_zero_inf_nan_preserve_float32
+                shader_signed_zero_inf_nan_preserve_float64 shader_rounding_mode_rte_float16 shader_rounding_mode_rte_float32
+                shader_rounding_mode_rte_float64 shader_rounding_mode_rtz_float16 shader_rounding_mode_rtz_float32
+                shader_rounding_mode_rtz_float64;
+        }
+        let operations = ["Basic", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad"];
+        let supported = self.limits_1_1.subgroup_supported_operations.as_raw();
+        names.extend((0..8).filter(|bit| supported >> bit & 1 != 0).map(|bit| format!("subgroup{}", operations[bit])));
+        names.extend((4..=if self.is_1_3 { 6 } else { 5 }).map(|minor| format!("spirv1.{minor}")));
+        names.extend(self.optional.iter().flat_map(Enabled::names).map(String::from));
+        let is_partitioned = supported & vk::SubgroupFeatureFlags::PARTITIONED_NV.as_raw() != 0;
+        names.retain(|name| is_partitioned || !name.starts_with("GroupNonUniformPartitioned"));
+        names
+    }
+
+    pub fn properties(&self, name: &str) -> Properties {
+        let (limits, subgroups, size) = (&self.general.limits, &self.subgroup_limits, self.limits_1_1.subgroup_size);
+        let features = self.feature_names();
+        let can_choose = features.contains("subgroupSizeControl")
+            && subgroups.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
+        let largest_heap = self.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).max().unwrap_or(0);
+        let sizes = [self.limits_1_1.max_memory_allocation_size, self.buffer_limits.max_buffer_size, largest_heap];
+        let max_allocation_size = sizes.into_iter().filter(|&size| size > 0).min().unwrap_or(0) as usize;
+        Properties {
+            name: name.into(),
+            backend: "raw Vulkan",
+            portable: false,
+            software: self.general.device_type == vk::PhysicalDeviceType::CPU,
+            unified_memory: self
+                .memory
+                .memory_types_as_slice()
+                .iter()
+                .any(|kind| kind.property_flags.contains(UNIFIED)),
+            queue_count: MAX_QUEUES.min(self.family_properties.queue_count as usize),
+            has_timestamps: self.family_properties.timestamp_valid_bits > 0,
+            binds_whole_words: false,
+            features,
+            subgroup_size: size,
+            subgroup_sizes: if can_choose {
+                subgroups.min_subgroup_size..=subgroups.max_subgroup_size
+            } else {
+                size..=size
+            },
+            max_workgroup_count: limits.max_compute_work_group_count,
+            max_workgroup_size: limits.max_compute_work_group_size,
+            max_invocations: limits.max_compute_work_group_invocations,
+            max_workgroup_memory: limits.max_compute_shared_memory_size.into(),
+            max_push_constant_size: limits.max_push_constants_size,
+            max_storage_bindings: limits.max_per_stage_descriptor_storage_buffers as usize,
+            max_uniform_bindings: limits.max_per_stage_descriptor_uniform_buffers as usize,
+            max_image_bindings: limits
+                .max_per_stage_descriptor_sampled_images
+                .min(limits.max_per_stage_descriptor_storage_images)
+                .min(limits.max_per_stage_descriptor_samplers) as usize,
+            max_image_size: [
+                limits.max_image_dimension1_d,
+                limits.max_image_dimension2_d,
+                limits.max_image_dimension3_d,
+            ],
+            max_image_layers: limits.max_image_array_layers,
+            max_allocation_size: max_allocation_size / 256 * 256,
+            max_storage_size: limits.max_storage_buffer_range as usize,
+            max_uniform_size: limits.max_uniform_buffer_range as usize,
+            storage_alignment: limits.min_storage_buffer_offset_alignment as usize,
+            uniform_alignment: limits.min_uniform_buffer_offset_alignment as usize,
+            copy_alignment: 1,
+            has_fill: true,
+            import_alignment: Some(self.import_limits.min_imported_host_pointer_alignment as usize)
+                .filter(|&alignment| alignment > 0),
+        }
+    }
+}
+
+/// The first family that computes, unless one that cannot draw is better. It is on NVIDIA, where its barriers and
+/// round trips are a seventh quicker, and wherever only it has a second queue.
+fn choose_family(families: &[vk::QueueFamilyProperties], vendor: u32) -> Option<usize> {
+    let can = |index: usize, flags| families[index].queue_flags.contains(flags);
+    let mut computing = (0..families.len()).filter(|&index| can(index, vk::QueueFlags::COMPUTE));
+    let first = computing.next()?;
+    let is_better =
+        |index: usize| vendor == NVIDIA || (families[first].queue_count == 1 && families[index].queue_count > 1);
+    Some(computing.find(|&index| !can(index, vk::QueueFlags::GRAPHICS) && is_better(index)).unwrap_or(first))
+}
+
+/// Vulkan's spelling of a member that ash has in snake case.
+fn camel_case(snake: &str) -> String {
+    let capitalize =
+        |word: &str| if word.starts_with("rt") { word.to_uppercase() } else { word[..1].to_uppercase() + &word[1..] };
+    snake.split('_').enumerate().map(|(index, word)| if index == 0 { word.into() } else { capitalize(word) }).collect()
+}

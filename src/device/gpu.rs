@@ -1,0 +1,180 @@
+//! An open device, without a queue: what a `WGPUDevice` stands for.
+
+use super::memory::Pool;
+use super::scheduler::Scheduler;
+use crate::Options;
+use crate::backend::{Backend, MemoryClass, Pipeline, Properties, Region, adapters};
+use crate::base::{Result, threads, trace};
+use crate::program::{Format, Program};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
+
+pub struct Gpu {
+    /// Its `WGPUDevice`. A number that is never reused and never dereferenced, so a stale or foreign
+    /// handle is refused.
+    pub handle: usize,
+    pub options: Options,
+    /// The back end's, kept here because recording reads them all the time.
+    properties: Properties,
+    /// The kernels that fill and copy, each compiled when it is first needed.
+    pub(super) builtins: [OnceLock<Arc<Pipeline>>; 2],
+    /// Each program's own variables, which outlast any one of its kernels.
+    pub variables: Mutex<Vec<(Weak<Program>, Region)>>,
+    pool: Arc<Pool>,
+    pub(super) scheduler: Scheduler,
+    pub(super) backend: Arc<dyn Backend>,
+}
+
+static OPEN: Mutex<BTreeMap<usize, Weak<Gpu>>> = Mutex::new(BTreeMap::new());
+
+impl Gpu {
+    pub fn open(options: Options) -> Result<Arc<Self>> {
+        let _span = trace::span(|| "open device".into());
+        let backend = threads::on_large_stack(|| {
+            let mut found = adapters::enumerate()?;
+            found.swap_remove(adapters::choose(&found, &options)?).open(&options)
+        })?;
+        log!(Info, "opened {} through {}", backend.properties().name, backend.properties().backend);
+        Ok(Self::new(backend.into(), options))
+    }
+
+    pub fn new(backend: Arc<dyn Backend>, options: Options) -> Arc<Self> {
+        /// Odd, so no handle is a real pointer.
+        static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(0x4A1_0001);
+        let handle = NEXT_HANDLE.fetch_add(2, Ordering::Relaxed);
+        let mut properties = backend.properties().clone();
+        let stated = options.subgroup_size.filter(|size| properties.subgroup_sizes.contains(size));
+        properties.subgroup_size = stated.unwrap_or(properties.subgroup_size);
+        properties.unified_memory &= !options.force.is_discrete();
+        let gpu = Arc::new(Self {
+            handle,
+            options,
+            properties,
+            builtins: Default::default(),
+            variables: Mutex::default(),
+            pool: Arc::default(),
+            scheduler: Scheduler::new(backend.clone()),
+            backend,
+        });
+        OPEN.lock().insert(handle, Arc::downgrade(&gpu));
+        gpu
+    }
+
+    pub fn from_handle(handle: usize) -> Result<Arc<Self>> {
+        ensure!(handle != 0, InvalidArgument, "the WGPUDevice is NULL");
+        let gpu = OPEN.lock().get(&handle).and_then(Weak::upgrade);
+        gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create"))
+    }
+
+    pub fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn check_allocation(&self, length: usize) -> Result<()> {
+        let limit = self.properties.max_allocation_size;
+        ensure!(length <= limit, ResourceExhausted, "a buffer of {length} bytes is over the device's limit of {limit}");
+        Ok(())
+    }
+
+    pub fn allocate(&self, class: MemoryClass, length: usize) -> Result<Region> {
+        self.check_allocation(length)?;
+        self.pool.allocate(&*self.backend, class, length)
+    }
+
+    /// A region over the host's memory.
+    ///
+    /// # Safety
+    /// The `length` bytes at `memory` outlive the region.
+    pub unsafe fn import(&self, memory: *mut u8, length: usize) -> Result<Region> {
+        let page = self.properties.import_alignment;
+        let page = page.ok_or_else(|| error!(Unavailable, "this device cannot use host memory"))?;
+        ensure!(length > 0, Unavailable, "an empty range cannot be imported");
+        let alignment = self.properties.storage_alignment.max(16);
+        ensure!(
+            memory.addr().is_multiple_of(alignment),
+            Unavailable,
+            "the memory at {memory:p} is not aligned to {alignment} bytes"
+        );
+        let lead = memory.addr() % page;
+        let size = (lead + length).next_multiple_of(page);
+        self.check_allocation(size)?;
+        // SAFETY: drivers import whole pages. Those that hold the range's ends are mapped, like the rest.
+        let block = unsafe { self.backend.import_block(memory.wrapping_sub(lead), size) }?;
+        Ok(Region::new(Arc::new(block), lead, length, ()))
+    }
+
+    /// Frees what is kept only for reuse.
+    pub fn trim(&self) {
+        self.pool.trim();
+        self.scheduler.trim();
+        self.backend.trim();
+    }
+
+    pub fn can_load(&self, format: &str) -> bool {
+        match Format::from_name(format) {
+            // A model that has both forms must not pick the one that cannot run.
+            Some(Format::IreeSpirvBda) => self.properties.features.contains("bufferDeviceAddress"),
+            known => known.is_some(),
+        }
+    }
+
+    /// The size that a kernel may be told it runs with. The portable back end knows only a range.
+    pub fn certain_subgroup_size(&self) -> Result<u32> {
+        let Properties { name, portable, subgroup_size, subgroup_sizes, .. } = self.properties();
+        let (least, most) = (subgroup_sizes.start(), subgroup_sizes.end());
+        ensure!(
+            !portable || least == most || self.options.subgroup_size == Some(*subgroup_size),
+            Unavailable,
+            "the kernel must be told the subgroup size, and {name} may use any from {least} to {most} on the portable \
+             back end; if you know which, state that with the option `subgroup_size`"
+        );
+        Ok(*subgroup_size)
+    }
+
+    /// The answer to `iree_hal_device_query_i64`.
+    pub fn query(&self, category: &str, key: &str) -> Option<i64> {
+        let properties = self.properties();
+        Some(match (category, key) {
+            ("hal.executable.format", _) => self.can_load(key).into(),
+            ("hal.device" | "hal.dispatch", "concurrency") => 1,
+            ("halyard.feature", _) => properties.features.contains(key).into(),
+            ("halyard", _) => self.facts().into_iter().find(|fact| fact.0 == key)?.1 as i64,
+            _ => return None,
+        })
+    }
+
+    fn facts(&self) -> [(&'static str, u64); 14] {
+        let properties = self.properties();
+        [
+            ("portable", properties.portable.into()),
+            ("software", properties.software.into()),
+            ("subgroup_size", properties.subgroup_size.into()),
+            ("min_subgroup_size", (*properties.subgroup_sizes.start()).into()),
+            ("max_subgroup_size", (*properties.subgroup_sizes.end()).into()),
+            ("max_workgroup_count_x", properties.max_workgroup_count[0].into()),
+            ("max_workgroup_count_y", properties.max_workgroup_count[1].into()),
+            ("max_workgroup_count_z", properties.max_workgroup_count[2].into()),
+            ("max_workgroup_invocations", properties.max_invocations.into()),
+            ("max_workgroup_memory", properties.max_workgroup_memory),
+            ("max_push_constant_size", properties.max_push_constant_size.into()),
+            ("max_allocation_size", properties.max_allocation_size as u64),
+            ("max_binding_size", properties.max_storage_size as u64),
+            ("binding_alignment", properties.storage_alignment as u64),
+        ]
+    }
+
+    pub fn describe(&self) -> String {
+        let Properties { name, backend, features, .. } = self.properties();
+        let facts: String = self.facts().iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+        let features: Vec<_> = features.iter().map(String::as_str).collect();
+        format!("name: {name}\nback end: {backend}\n{facts}features: {}\n", features.join(" "))
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        OPEN.lock().remove(&self.handle);
+    }
+}

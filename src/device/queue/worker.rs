@@ -1,0 +1,108 @@
+//! A queue's own thread. It retires work that nobody is waiting for, runs file transfers, and polls
+//! other drivers' semaphores.
+//!
+//! Waking a thread costs a submission several microseconds, so while the queue is in use the worker
+//! looks for work by itself. After a quiet spell it parks, and an idle device uses no CPU.
+
+use super::Queue;
+use super::job::Job;
+use super::semaphore::{Notices, Promiser};
+use super::state::State;
+use super::waiting::POLL;
+use crate::base::guard::catch;
+use crate::base::{Result, threads};
+use parking_lot::MutexGuard;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread::{self, JoinHandle};
+
+const POLLS_BEFORE_PARKING: u32 = 25;
+
+/// Dropping it closes the queue: running work is finished, and work that still waits is failed.
+pub struct Worker {
+    pub queue: Arc<Queue>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Worker {
+    pub fn start(queue: Arc<Queue>) -> Result<Self> {
+        let served = queue.clone();
+        let thread = thread::Builder::new().name("halyard-queue".into()).spawn(move || {
+            while let Err(error) = catch(|| serve(&served)) {
+                log!(Error, "{error}");
+            }
+        });
+        Ok(Self { queue, thread: Some(thread.map_err(threads::cannot_start)?) })
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.queue.state.lock().is_closed = true;
+        self.queue.wake_worker.notify_one();
+        let Some(worker) = self.thread.take() else { return };
+        // A release callback may drop the device from inside retirement, which the worker needs, or on the worker.
+        if Job::is_finishing_on_this_thread() || worker.thread().id() == thread::current().id() {
+            threads::join_at_exit(worker);
+        } else {
+            worker.join().ok();
+        }
+    }
+}
+
+fn serve(queue: &Queue) -> Result<()> {
+    let mut state = queue.state.lock();
+    let mut quiet_polls = 0;
+    loop {
+        let has_progressed = poll_foreign_semaphores(&mut state);
+        if let Some(start) = state.starts.pop_front() {
+            MutexGuard::unlocked(&mut state, || {
+                Notices::after(|notices| queue.flush(start, notices));
+                queue.retire();
+            });
+        } else if let Some(job) = state.host_jobs.pop_front() {
+            MutexGuard::unlocked(&mut state, || Notices::after(|notices| job.finish(Ok(()), notices)));
+        } else if let Some(oldest) = state.running.oldest() {
+            // A second thread asleep in the driver more than doubles a short wait's latency.
+            if queue.helpers.load(Ordering::Relaxed) > 0 || state.retirer.is_some() {
+                queue.wake_worker.wait_for(&mut state, POLL);
+                continue;
+            }
+            MutexGuard::unlocked(&mut state, || {
+                queue.gpu.scheduler.wait(oldest, POLL, false);
+                queue.retire();
+            });
+        } else if state.is_closed && state.retirer.is_none() {
+            // Under the same lock, or a wait that is met meanwhile would leave a host job with nobody to do it.
+            queue.fail_parked(
+                state,
+                &error!(Cancelled, "the device was released while this work waited for a semaphore"),
+            );
+            return Ok(());
+        } else if !has_progressed {
+            quiet_polls = if std::mem::take(&mut state.was_used) { 0 } else { quiet_polls + 1 };
+            state.worker_is_parked = quiet_polls > POLLS_BEFORE_PARKING && state.mirrors.is_empty() && !state.is_closed;
+            if state.worker_is_parked {
+                queue.wake_worker.wait(&mut state);
+            } else {
+                queue.wake_worker.wait_for(&mut state, POLL);
+            }
+        }
+    }
+}
+
+/// Asks each once, however many jobs wait for it, and says whether that ended any wait.
+fn poll_foreign_semaphores(state: &mut MutexGuard<State>) -> bool {
+    if state.mirrors.is_empty() {
+        return false;
+    }
+    let unused: Vec<_> = state.mirrors.extract_if(.., |_, mirror| !mirror.own.has_listeners()).collect();
+    let mirrors: Vec<_> = state.mirrors.values().cloned().collect();
+    MutexGuard::unlocked(state, || {
+        drop(unused);
+        Notices::after(|notices| {
+            mirrors.into_iter().for_each(|mirror| mirror.own.settle(mirror.foreign.query(), notices));
+            notices.has_any()
+        })
+    })
+}
