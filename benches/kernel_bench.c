@@ -4,6 +4,7 @@
 //   kernel_bench load SALT     21 pipelines, one at a time; with HALYARD_CACHE_DIR, run it twice
 //   kernel_bench phases        where a one-shot chain's time goes
 //   kernel_bench scale         what ten times the dispatches, kernels and code cost, and live buffers
+//   kernel_bench ordering      what ten times the commands and ranges cost to order
 #include "host.h"
 #include "measure.h"
 
@@ -145,6 +146,32 @@ static double load_ms(int kernels, int functions) {
   return MEDIAN_US(3, iree_hal_executable_release(prepare("wgsl", iree_make_const_byte_span(text, length), ++salt))) / 1e3;
 }
 
+// Fills at scattered places, each behind a barrier, and every eighth over them all. Only ending the command buffer,
+// which orders it, is timed.
+static double ordering_ms(int fills, int places) {
+  iree_hal_buffer_t* buffer = device_buffer(32 * places);
+  double times[RUNS];
+  for (int run = 0; run < RUNS; ++run) {
+    iree_hal_command_buffer_t* commands = begin(IREE_HAL_COMMAND_BUFFER_MODE_ONE_SHOT);
+    for (uint32_t i = 0; i < (uint32_t)fills; ++i) {
+      const size_t start = i % 8 ? 32 * (i * 2654435761u % places) : 0, length = i % 8 ? 16 : 32 * places;
+      OK(iree_hal_command_buffer_fill_buffer(commands, iree_hal_make_buffer_ref(buffer, start, length), &i, 4));
+      barrier(commands);
+    }
+    const double start = now_us();
+    OK(iree_hal_command_buffer_end(commands));
+    times[run] = now_us() - start;
+    iree_hal_command_buffer_release(commands);
+  }
+  return median(times, RUNS) / 1e3;
+}
+
+static void ordering(void) {
+  report("ordering 10,000 commands on 1,000 ranges", ordering_ms(10000, 1000), "ms");
+  report("ordering 100,000 commands on 1,000 ranges", ordering_ms(100000, 1000), "ms");
+  report("ordering 100,000 commands on 100,000 ranges", ordering_ms(100000, 100000), "ms");
+}
+
 static void scale(void) {
   kernel_t kernel;
   OK(load_kernel("vulkan-spirv-fb", read_file("step.spve"), &kernel));
@@ -168,6 +195,7 @@ int main(int argc, char** argv) {
   else if (!strcmp(argv[1], "load")) load(salt);
   else if (!strcmp(argv[1], "phases")) phases();
   else if (!strcmp(argv[1], "scale")) scale();
-  else EXPECT(!"the mode is matmul, cold, load, phases or scale");
+  else if (!strcmp(argv[1], "ordering")) ordering();
+  else EXPECT(!"the mode is matmul, cold, load, phases, scale or ordering");
   return 0;
 }

@@ -69,7 +69,7 @@ def kernel_rows(program: Path, folder: Path) -> Rows:
     same = salt()
     for name in ("one pipeline, cold", "one pipeline, from the disk cache"):
         [rows[name, "ms"]] = measure(program, "load", same, HALYARD_CACHE_DIR=str(folder / "cache")).values()
-    return rows | measure(program, "scale")
+    return rows | measure(program, "scale") | measure(program, "ordering")
 
 
 def table(results: Results) -> str:

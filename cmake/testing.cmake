@@ -37,7 +37,7 @@ function(halyard_add_device_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "COMMAND;ENVIRONMENT")
   halyard_add_test(NAME ${arg_NAME} COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT})
   halyard_add_test(NAME ${arg_NAME}.forced COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
-    HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants,no-read-only-hints)
+    HALYARD_FORCE=staging,queues,kernels,descriptor-sets,uniform-constants,no-read-only-hints)
   halyard_add_test(NAME ${arg_NAME}.portable COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
     HALYARD_PORTABLE=1)
 endfunction()

@@ -229,7 +229,7 @@ fn case(bytes: &[u8]) -> Result<()> {
     let mut options = Options::default();
     options.clspv = Some(folder.join("absent"));
     options.iree_compile = options.clspv.clone();
-    options.disable_validation = true;
+    options.set("disable_validation", "1").unwrap();
     std::fs::write(&path, text).unwrap();
     let file = json::CaseFile::read(&path)?;
     if file.is_for_model() { model_case::read(&file).map(drop) } else { case::read(&file, &options).map(drop) }

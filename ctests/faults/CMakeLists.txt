@@ -20,4 +20,4 @@ target_link_libraries(faults_sweep PRIVATE faulty_loader Threads::Threads)
 # The jobs include device addresses, which the portable back end lacks.
 halyard_add_test(NAME faults.sweep COMMAND faults_sweep ENVIRONMENT HALYARD_PORTABLE=0)
 halyard_add_test(NAME faults.sweep.forced COMMAND faults_sweep
-  ENVIRONMENT HALYARD_PORTABLE=0 HALYARD_FORCE=staging,kernels,descriptor-sets,uniform-constants)
+  ENVIRONMENT HALYARD_PORTABLE=0 HALYARD_FORCE=staging,queues,kernels,descriptor-sets,uniform-constants)

@@ -97,7 +97,8 @@ impl Submitter {
             let serial = unsafe { self.enqueue(buffer.raw) }?;
             self.used.push_back(Used { serial, buffer, _timestamps: timestamps.cloned() });
         }
-        self.ready = Some(self.begin()?);
+        // If this fails, the next submission tries again.
+        self.ready = self.begin().ok();
         Ok(barriers)
     }
 

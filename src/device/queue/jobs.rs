@@ -44,7 +44,7 @@ struct Waiter {
 
 impl Listener for Waiter {
     fn accepts(&self, promise: &Promise) -> bool {
-        !self.is_on_host && std::ptr::addr_eq(promise.queue.as_ptr(), self.queue.as_ptr())
+        !self.is_on_host && !promise.is_doomed && std::ptr::addr_eq(promise.queue.as_ptr(), self.queue.as_ptr())
     }
 
     fn notify(&self, progress: Progress, notices: &mut Notices) {
@@ -193,8 +193,8 @@ impl Queue {
     /// Gives a running job to the device, and promises its signals.
     pub(super) fn flush(&self, Start { ticket, frontier, signals }: Start, notices: &mut Notices) {
         let is_submitted = ticket.is_none_or(|ticket| self.gpu.scheduler.flush(ticket));
-        for point in signals.into_iter().filter(|_| is_submitted) {
-            let promise = || Promise { queue: self.this.clone(), frontier };
+        for point in signals {
+            let promise = || Promise { queue: self.this.clone(), frontier, is_doomed: !is_submitted };
             point.own().inspect(|semaphore| semaphore.promise(point.value, promise(), notices));
         }
         if ticket.is_none() || !is_submitted {

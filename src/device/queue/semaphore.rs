@@ -38,6 +38,8 @@ pub trait Promiser: Send + Sync {
 pub struct Promise {
     pub queue: Weak<dyn Promiser>,
     pub frontier: Frontier,
+    /// The submission failed, so the semaphore will fail instead. That is no reason for other work to start.
+    pub is_doomed: bool,
 }
 
 /// How far a semaphore is from a value.

@@ -17,7 +17,8 @@ fn update(slot: usize, salt: u32) -> Action {
 #[test]
 fn interleaved_chains_share_their_barriers() {
     let fixture = Fixture::new();
-    let chains = |count: usize| barriers(&fixture.list(&(0..400).map(|it| update(it % count, 0)).collect::<Vec<_>>(), false));
+    let chains =
+        |count: usize| barriers(&fixture.list(&(0..400).map(|it| update(it % count, 0)).collect::<Vec<_>>(), false));
     assert_eq!([chains(2), chains(8), chains(50)], [199, 49, 7]);
 }
 

@@ -29,7 +29,7 @@ fn errors_point_at_the_users_text_after_passes_have_changed_it() {
         ("o[0] = 3u << 31;", "at 3:8: a constant expression shifts 3 left by 31"),
         ("const a = bitcast<f32>(0x7f800000u);", "at 3:11: "),
         ("var v = vec2(1); v.xx = v;", "at 3:18: "),
-        ("var a: array<i32, 2>; put(&a[i]);", "at 3:28: this argument is not of its parameter's pointer type"),
+        ("var a: array<i32, 2>; put(&a[i]);", "at 3:28: expected `ptr<function, u32>`"),
         ("o[0] = 1 +;", "at 3:11: "),
     ] {
         let source = kernel("enable subgroups; fn put(p: ptr<function, u32>) { *p = 1; }", body);

@@ -32,7 +32,7 @@ pub fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// Block comments nest.
-fn after_block_comment(text: &str) -> Option<&str> {
+pub fn after_block_comment(text: &str) -> Option<&str> {
     let (mut at, mut depth) = (2, 1);
     while depth > 0 {
         match text.as_bytes().get(at..at + 2)? {

@@ -18,6 +18,7 @@ pub fn read(source: &str, range: Range<usize>, tokens: &mut Vec<Placed>) -> Resu
         let text = lexer.slice();
         let is_attribute = matches!(tokens.last(), Some((_, Token::SymAttr, _)));
         let token = match token {
+            _ if text.starts_with("/*") && crate::program::wgsl::scan::after_block_comment(text).is_none() => None,
             Ok(token) if token.is_trivia() => continue,
             Ok(_) if is_attribute => Some(Token::Ident(format!("@{text}"))),
             Ok(Token::ReservedWord(word)) => Some(Token::Ident(word)),

@@ -1,0 +1,19 @@
+# The queue under load. These need glibc.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
+halyard_add_program(queue_soak soak.c)
+target_link_libraries(queue_soak PRIVATE Threads::Threads)
+halyard_add_device_test(NAME queue.soak COMMAND queue_soak 1 30)
+halyard_add_test(NAME queue.soak.window COMMAND queue_soak 2 30 ENVIRONMENT HALYARD_FORCE=window,queues)
+
+# Without the validation layer, whose own records grow.
+halyard_add_program(queue_pressure pressure.c)
+add_dependencies(queue_pressure halyard_test_shaders)
+target_include_directories(queue_pressure PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
+target_link_libraries(queue_pressure PRIVATE Threads::Threads)
+foreach(portable 0 1)
+  add_test(NAME queue.pressure.${portable} COMMAND queue_pressure WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
+  set_tests_properties(queue.pressure.${portable} PROPERTIES ENVIRONMENT HALYARD_PORTABLE=${portable} TIMEOUT 600)
+endforeach()
