@@ -1,7 +1,9 @@
 //! Puts every value of a launch at its place, and records the result.
 
 use super::print::Printer;
-use super::range::{Launch, Part, Plan};
+use super::range::{Launch, Plan};
+use super::sampling::Resources;
+use super::small_map::SmallMap;
 use super::supply::Provision;
 use super::{ArgumentValue, Kernel, numbers, sampling, values};
 use crate::backend::Grid;
@@ -12,7 +14,7 @@ use crate::device::Recorder;
 use crate::device::memory::Bound;
 use crate::device::record::Resource;
 use crate::program::{ArgumentKind, Constants, EntryPoint, Place, Slot, SpecValues, Supply};
-use std::collections::BTreeMap;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Far more than any device binds as a uniform buffer or pushes.
@@ -20,8 +22,8 @@ const MAX_BLOCK: usize = 16 << 20;
 
 /// A launch, with its arguments as they were when it was taken.
 pub struct Snapshot {
-    dispatches: Vec<(Arc<Pipeline>, Frame, [u32; 3])>,
-    buffers: Vec<AnyRef>,
+    dispatches: SmallVec<[(Arc<Pipeline>, Frame, [u32; 3]); 1]>,
+    buffers: SmallVec<[AnyRef; 4]>,
     printer: Option<(Place, Printer)>,
 }
 
@@ -29,8 +31,8 @@ pub struct Snapshot {
 #[derive(Clone, Default)]
 struct Frame {
     /// The push constants are under None.
-    blocks: BTreeMap<Option<Slot>, Vec<u8>>,
-    resources: BTreeMap<Slot, Resource>,
+    blocks: SmallMap<Option<Slot>, SmallVec<[u8; 32]>, 1>,
+    resources: Resources,
     addressed: Vec<Region>,
     specialized: SpecValues,
 }
@@ -62,18 +64,17 @@ impl Snapshot {
             _ => false,
         });
         let plan = Plan::new(launch, entry, (kernel.declared_size()?, is_settled), kernel.gpu.properties())?;
-        let dispatch = |part: &Part| {
-            let mut frame = common.clone();
+        let buffers = kernel.given.iter().filter_map(|given| given.as_ref()?.owner().cloned());
+        let mut snapshot = Self { dispatches: SmallVec::new(), buffers: buffers.collect(), printer };
+        for (part, mut frame) in plan.parts.iter().zip(std::iter::repeat_n(common, plan.parts.len())) {
             for supplied in &entry.supplied {
                 if let Some(number) = numbers::number(&supplied.value, kernel, &plan, part)? {
                     frame.put_bytes(entry, supplied.place, &number.to_le_bytes())?;
                 }
             }
-            Ok((kernel.pipeline(std::mem::take(&mut frame.specialized))?, frame, part.groups))
-        };
-        let buffers = kernel.given.iter().filter_map(|given| given.as_ref()?.owner().cloned());
-        let dispatches = plan.parts.iter().map(dispatch).collect::<Result<_>>()?;
-        Ok(Self { dispatches, buffers: buffers.collect(), printer })
+            snapshot.dispatches.push((kernel.pipeline(&frame.specialized)?, frame, part.groups));
+        }
+        Ok(snapshot)
     }
 
     pub fn record(&self, recorder: &mut Recorder) -> Result<()> {
@@ -134,7 +135,7 @@ impl Frame {
         };
         // The recorder takes that block as its constants, since a back end may push it.
         let slot = slot.filter(|&slot| entry.constants != Constants::Uniform(slot));
-        let (block, end) = (self.blocks.entry(slot).or_default(), offset + bytes.len());
+        let (block, end) = (self.blocks.get_or_default(slot), offset + bytes.len());
         ensure!(end <= MAX_BLOCK, OutOfRange, "a value ends at byte {end} of its block; the limit is {MAX_BLOCK}");
         block.resize(end.max(block.len()), 0);
         block[offset..end].copy_from_slice(bytes);
@@ -157,7 +158,7 @@ impl Frame {
     }
 
     fn record(&self, recorder: &mut Recorder, pipeline: &Arc<Pipeline>, groups: [u32; 3]) -> Result<()> {
-        let mut staged = BTreeMap::new();
+        let mut staged = SmallMap::<_, _, 1>::default();
         for binding in &pipeline.bindings {
             if let Some(block) = self.blocks.get(&Some(binding.slot)) {
                 let length = block.len().max(binding.min_size as usize).next_multiple_of(16);

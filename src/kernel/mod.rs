@@ -10,6 +10,7 @@ mod print;
 mod printf;
 mod range;
 mod sampling;
+mod small_map;
 mod stream;
 mod supply;
 #[cfg(test)]
@@ -28,7 +29,7 @@ use crate::device::{Gpu, Queue};
 use crate::program::sampling::{Meeting, meetings};
 use crate::program::{EntryPoint, Place, Program, Scalar, SpecValues, Specialization, Supply};
 use parking_lot::Mutex;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 /// An offset can be a specialisation constant, so a long-lived kernel may meet any number of them.
@@ -46,7 +47,7 @@ pub struct Kernel {
     specialized: SpecValues,
     /// The workgroup size that `specialized` gives.
     declared_size: OnceLock<[u32; 3]>,
-    pipelines: Mutex<HashMap<SpecValues, Arc<Pipeline>>>,
+    pipelines: Mutex<BTreeMap<SpecValues, Arc<Pipeline>>>,
     sink: Sink,
 }
 
@@ -149,17 +150,17 @@ impl Kernel {
         Ok(*self.declared_size.get_or_init(|| size))
     }
 
-    fn pipeline(&self, values: SpecValues) -> Result<Arc<Pipeline>> {
+    fn pipeline(&self, values: &SpecValues) -> Result<Arc<Pipeline>> {
         let mut pipelines = self.pipelines.lock();
-        if let Some(pipeline) = pipelines.get(&values) {
+        if let Some(pipeline) = pipelines.get(values) {
             return Ok(pipeline.clone());
         }
         let (gpu, program, entry) = (&self.gpu, &self.program, self.entry);
-        let pipeline = threads::on_large_stack(|| gpu.compile(program, entry, &values))?;
+        let pipeline = threads::on_large_stack(|| gpu.compile(program, entry, values))?;
         if pipelines.len() == MAX_PIPELINES {
             pipelines.clear();
         }
-        pipelines.insert(values, pipeline.clone());
+        pipelines.insert(values.clone(), pipeline.clone());
         Ok(pipeline)
     }
 }

@@ -32,8 +32,10 @@ pub struct Plan {
     pub global: [u64; 3],
     pub local: [u32; 3],
     pub offset: [u64; 3],
-    pub parts: Vec<Part>,
+    pub parts: Parts,
 }
+
+pub type Parts = smallvec::SmallVec<[Part; 1]>;
 
 /// One dispatch.
 pub struct Part {
@@ -81,7 +83,7 @@ impl Plan {
     ) -> Result<Self> {
         let can = Abilities::of(entry);
         let own = entry.required_workgroup_size.filter(|_| !is_settled).unwrap_or(declared);
-        let mut plan = Self { dimensions: 3, global: [1; 3], local: own, offset: [0; 3], parts: Vec::new() };
+        let mut plan = Self { dimensions: 3, global: [1; 3], local: own, offset: [0; 3], parts: Parts::new() };
         match launch {
             Launch::Groups(groups) => {
                 plan.global = [0, 1, 2].map(|axis| u64::from(groups[axis]) * u64::from(own[axis]))
@@ -147,20 +149,20 @@ impl Plan {
         Ok(())
     }
 
-    fn cut(&self, can: &Abilities, limits: [u32; 3]) -> Result<Vec<Part>> {
+    fn cut(&self, can: &Abilities, limits: [u32; 3]) -> Result<Parts> {
         let counts = [0, 1, 2].map(|axis| self.group_count(axis));
         let too_many = || error!(OutOfRange, "{counts:?} workgroups are over the device's limit of {limits:?}");
         if !can.splits {
             let counts = if can.folds { fold(counts, limits[0].min(FOLD_LIMIT))? } else { counts };
             let fits = (0..3).all(|axis| counts[axis] <= limits[axis].into());
             let part = Part { first_group: [0; 3], groups: counts.map(|count| count as u32), local: self.local };
-            return if fits { Ok(vec![part]) } else { Err(too_many()) };
+            return if fits { Ok([part].into()) } else { Err(too_many()) };
         }
         let [xs, ys, zs] = [0, 1, 2].map(|axis| stretches(self.global[axis], self.local[axis], limits[axis]));
         if xs.len().saturating_mul(ys.len()).saturating_mul(zs.len()) > MAX_DISPATCHES {
             return Err(too_many());
         }
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         for z in &zs {
             for y in &ys {
                 parts.extend(xs.iter().map(|x| Part {

@@ -1,14 +1,21 @@
 //! Whether the device can sample each image with the samplers that meet it.
 
 use super::Kernel;
+use super::small_map::SmallMap;
 use crate::base::Result;
 use crate::device::record::Resource;
 use crate::program::{Place, SamplerState, Slot, Supply};
 use std::collections::BTreeMap;
 
-/// Checks each meeting. A kernel that is told a sampler's mask normalises its coordinates for 3D
+/// What a launch binds.
+pub type Resources = SmallMap<Slot, Resource, 4>;
+
+/// Checks each pair of a sampler and an image that it samples. A kernel that is told a sampler's mask normalises its coordinates for 3D
 /// images by itself, and is given a sampler to match.
-pub fn settle(kernel: &Kernel, resources: &mut BTreeMap<Slot, Resource>) -> Result<()> {
+pub fn settle(kernel: &Kernel, resources: &mut Resources) -> Result<()> {
+    if kernel.meetings.is_empty() {
+        return Ok(());
+    }
     let entry = kernel.entry();
     let has_mask = |slot| {
         let position = entry.arguments.iter().position(|argument| argument.place == Place::Binding(slot));

@@ -59,8 +59,11 @@ impl Submitter {
             // SAFETY: the caller's contract.
             unsafe {
                 match run[0].encoded {
-                    Some(encoded) => _ = self.enqueue(encoded.vulkan().raw)?,
-                    None => self.barriers = self.submit_in_pieces(run, barriers, timestamps)?,
+                    Some(encoded) => self.enqueue(encoded.vulkan().raw, true)?,
+                    None => {
+                        let submitted = self.submit_in_pieces(run, barriers, timestamps);
+                        self.barriers = submitted.inspect_err(|_| self.drain_unsignalled())?;
+                    }
                 }
             }
         }
@@ -81,6 +84,7 @@ impl Submitter {
         });
         let mut left = batches.iter().map(|it| usize::from(it.needs_barrier) + it.commands.items.len()).sum::<usize>();
         let mut size = if timestamps.is_some() { left } else { FIRST_PIECE };
+        let serial = self.shared.counters[self.queue].serials.submitted() + 1;
         while left > 0 {
             let count = if left < size * 3 / 2 { left } else { size };
             (left, size) = (left - count, LARGEST_PIECE.min(size * 3 / 2));
@@ -94,12 +98,22 @@ impl Submitter {
             barriers = encoder.barriers.clone();
             let buffer = encoder.end()?;
             // SAFETY: the caller's contract, and `used` keeps the command buffer.
-            let serial = unsafe { self.enqueue(buffer.raw) }?;
+            unsafe { self.enqueue(buffer.raw, left == 0) }?;
             self.used.push_back(Used { serial, buffer, _timestamps: timestamps.cloned() });
         }
         // If this fails, the next submission tries again.
         self.ready = self.begin().ok();
         Ok(barriers)
+    }
+
+    /// After a failure, waits for the pieces that no serial will mark the end of.
+    fn drain_unsignalled(&mut self) {
+        let (shared, serials) = (&self.shared, &self.shared.counters[self.queue].serials);
+        if self.used.back().is_some_and(|last| last.serial > serials.submitted()) {
+            let queue = shared.queues[self.queue % shared.queues.len()].lock();
+            // SAFETY: the lock gives this thread the queue.
+            drop(serials.watch(unsafe { shared.device.queue_wait_idle(*queue) }));
+        }
     }
 
     /// Frees all but `keep` of the command buffers that the device has finished with.
@@ -123,31 +137,36 @@ impl Submitter {
         Encoder::begin(buffer?, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)
     }
 
-    /// Later pieces on the queue come after the waits of this one.
+    /// Later pieces on the queue come after the waits of this one. Only the last signals a serial, which stalls the device.
     ///
     /// # Safety
     /// The command buffer is recorded, and it and all that it refers to last until the serial has finished.
-    unsafe fn enqueue(&mut self, command_buffer: vk::CommandBuffer) -> Result<u64> {
+    unsafe fn enqueue(&mut self, command_buffer: vk::CommandBuffer, is_last: bool) -> Result<()> {
         let shared = &self.shared;
         let waits = shared.counters.iter().zip(std::mem::take(&mut self.waits)).filter(|&(_, serial)| serial > 0);
         let (awaited, awaited_serials): (SmallVec<[_; MAX_QUEUES]>, SmallVec<[_; MAX_QUEUES]>) =
             waits.map(|(counter, serial)| (counter.semaphore, serial)).unzip();
         let stages = [vk::PipelineStageFlags::ALL_COMMANDS; MAX_QUEUES];
         let counter = &shared.counters[self.queue];
-        counter.serials.advance(|serial| {
-            let (command_buffers, semaphores, serials) = ([command_buffer], [counter.semaphore], [serial]);
+        let submit = |serials: &[u64]| {
+            let (command_buffers, semaphores) = ([command_buffer], [counter.semaphore]);
             let mut timeline = vk::TimelineSemaphoreSubmitInfo::default()
                 .wait_semaphore_values(&awaited_serials)
-                .signal_semaphore_values(&serials);
+                .signal_semaphore_values(serials);
             let info = vk::SubmitInfo::default()
                 .wait_semaphores(&awaited)
                 .wait_dst_stage_mask(&stages[..awaited.len()])
                 .command_buffers(&command_buffers)
-                .signal_semaphores(&semaphores)
+                .signal_semaphores(&semaphores[..serials.len()])
                 .push_next(&mut timeline);
             let queue = shared.queues[self.queue % shared.queues.len()].lock();
             // SAFETY: the caller's contract, and the lock gives this thread the queue.
             unsafe { shared.device.queue_submit(*queue, &[info], vk::Fence::null()) }
-        })
+        };
+        if is_last {
+            counter.serials.advance(|serial| submit(&[serial])).map(drop)
+        } else {
+            counter.serials.watch(submit(&[]))
+        }
     }
 }

@@ -5,9 +5,10 @@
 //! a barrier on its own lane and by a semaphore on another. It is then *flushed* to the back end, by its owner or by any
 //! thread that needs it, so no thread submits work that was admitted after its own but for other threads' short calls.
 //!
-//! There is one lock. It is never held while the back end encodes or sleeps, nor while a list is dropped.
+//! One lock guards the flights. It is never held while the back end encodes or sleeps, nor while a list is dropped.
 
 mod flights;
+mod lock;
 
 pub use flights::{Frontier, Lists, Ticket, Timed};
 
@@ -18,7 +19,8 @@ use crate::base::guard::catch;
 use crate::base::time::{self, Time};
 use crate::base::{Result, trace};
 use flights::{Flights, Lane};
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use lock::{Mutex, MutexGuard};
+use parking_lot::Condvar;
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -36,9 +38,10 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
 pub struct Scheduler {
     flights: Mutex<Flights>,
-    /// Notified, and `changes` raised, when a submission or a host access ends.
-    changed: Condvar,
+    /// Counts the ends of submissions and of host accesses. Threads that sleep until the next one hold `sleepers`.
     changes: AtomicU64,
+    sleepers: parking_lot::Mutex<()>,
+    changed: Condvar,
     gauges: [Gauge; MAX_QUEUES],
     /// On a software device, spinning takes time from the work.
     may_spin: bool,
@@ -76,6 +79,7 @@ impl Scheduler {
         let lanes = (0..backend.properties().queue_count).map(|_| Lane::default()).collect();
         Self {
             flights: Flights { lanes, ..Flights::default() }.into(),
+            sleepers: parking_lot::Mutex::default(),
             changed: Condvar::new(),
             changes: AtomicU64::new(0),
             gauges: Default::default(),
@@ -192,8 +196,11 @@ impl Scheduler {
                 self.backend.wait(ticket.lane, serial, limit - spin);
             }
         });
-        if flights.lanes[ticket.lane].finished < ticket.number {
-            self.refresh(flights, ticket.lane);
+        match self.gauges[ticket.lane].completed.load(Ordering::Acquire) {
+            completed if (serial..u64::MAX).contains(&completed) => {
+                flights.lanes[ticket.lane].finish_through(completed)
+            }
+            _ => self.refresh(flights, ticket.lane),
         }
         flights.lanes[ticket.lane].finished >= ticket.number
     }
@@ -290,6 +297,7 @@ impl Scheduler {
 
     /// Call it with the lock held.
     fn announce_change(&self) {
+        let _sleepers = self.sleepers.lock();
         self.changes.fetch_add(1, Ordering::Relaxed);
         self.changed.notify_all();
     }
@@ -297,12 +305,11 @@ impl Scheduler {
     fn await_change(&self, flights: &mut MutexGuard<Flights>) {
         let seen = self.changes.load(Ordering::Relaxed);
         let has_changed = || self.changes.load(Ordering::Relaxed) != seen;
-        if self.may_spin {
-            MutexGuard::unlocked(flights, || spin_until(SELFISH_SPIN, has_changed));
-        }
-        if !has_changed() {
-            self.changed.wait(flights);
-        }
+        MutexGuard::unlocked(flights, || {
+            if !spin_until(if self.may_spin { SELFISH_SPIN } else { Duration::ZERO }, has_changed) {
+                self.changed.wait_while(&mut self.sleepers.lock(), |()| !has_changed());
+            }
+        });
     }
 }
 
