@@ -19,6 +19,7 @@ C_LAYOUTS = [
     {("base", it) for it in ("allocator", "guard", "object", "status", "text", "views")},
     {("base", "io", it) for it in ("file_handle", "memory_stream")},
 ]
+DEFINITION = re.compile(r"^pub (?:struct|enum|type|const|static|trait|fn) (\w+)", re.MULTILINE)
 
 
 def read_sources(root: Path) -> dict[Module, str]:
@@ -46,7 +47,10 @@ class Crate:
         self.imported: dict[Module, Module] = {}
         for module, code in self.sources.items():
             for tree in re.findall(r"^(?:pub(?:\(.*?\))? )?use ([^;]*);", code, re.MULTILINE):
-                self.imported |= {(*module, path[-1]): path for path in self.absolute(module, expand(tree))}
+                paths = list(self.absolute(module, expand(tree)))
+                if tree.endswith("*"):
+                    paths = [(*path, name) for path in paths for name in DEFINITION.findall(self.sources.get(path, ""))]
+                self.imported |= {(*module, path[-1]): path for path in paths}
 
     def absolute(self, module: Module, paths: list[str]) -> Iterator[Module]:
         """Those that are in this crate."""

@@ -146,9 +146,9 @@ impl BufferView {
 
     pub fn format(&self, element_limit: usize) -> Result<String> {
         let dims = self.shape().dims;
-        let data = self
-            .buffer
-            .reading(0, WHOLE_BUFFER, |data| elements::format_all(data, dims, self.element_type, element_limit))?;
+        let data = self.buffer.reading(0, WHOLE_BUFFER, |data| {
+            super::printing::format_all(data, dims, self.element_type, element_limit)
+        })?;
         Ok(format!("{}={data}", shape::format_with_type(dims, self.element_type)))
     }
 }

@@ -22,6 +22,7 @@ pub mod fence;
 pub mod heap;
 pub mod mapping;
 pub mod names;
+pub mod printing;
 pub mod recording;
 pub mod registry;
 pub mod semaphore;

@@ -20,9 +20,12 @@ use std::sync::Arc;
 /// Far more than any device binds as a uniform buffer or pushes.
 const MAX_BLOCK: usize = 16 << 20;
 
+/// One dispatch of a launch, and how many workgroups it has.
+type Part = (Arc<Pipeline>, Frame, [u32; 3]);
+
 /// A launch, with its arguments as they were when it was taken.
 pub struct Snapshot {
-    dispatches: SmallVec<[(Arc<Pipeline>, Frame, [u32; 3]); 1]>,
+    dispatches: SmallVec<[Part; 1]>,
     buffers: SmallVec<[AnyRef; 4]>,
     printer: Option<(Place, Printer)>,
 }

@@ -1,11 +1,13 @@
 //! Bytes of any format become one [`Program`]. No GPU, and no unsafe code but flatc's.
 //!
-//! `format` tells what the bytes are. A container's reader turns them into `load::Contents`: pieces
+//! `format` tells what the bytes are. A container's reader turns them into `contents::Contents`: pieces
 //! of code, and what is exported from them. `spirv` and `wgsl` check each piece and reflect on it.
 #![deny(unsafe_code)]
 
 mod arguments;
 mod bindings;
+mod contents;
+mod entry_point;
 pub mod features;
 mod fields;
 mod file;
@@ -18,6 +20,8 @@ mod load;
 mod model;
 mod recheck;
 pub(crate) mod sampling;
+mod scalar;
+mod slot;
 pub(crate) mod spirv;
 mod subgroups;
 #[cfg(test)]
@@ -28,9 +32,12 @@ pub(crate) mod wgsl;
 
 pub use crate::base::errno::file_failure;
 pub use arguments::*;
+pub use entry_point::*;
 pub use file::read_file;
 pub use images::*;
 pub use model::*;
+pub use scalar::*;
+pub use slot::*;
 pub use spirv::words::from_bytes as spirv_words;
 pub use spirv::{disassemble_spirv, validate_spirv};
 pub use vmfb::{Embedded, executables, is_vmfb};

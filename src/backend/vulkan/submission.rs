@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// Commands go in pieces, so that the device runs one while the next is lowered. The first is
 /// small, to start it early. Lowering can be as slow as the device, so the rest grow only gently.
 const FIRST_PIECE: usize = 24;
-const LARGEST_PIECE: usize = 256;
+const LARGEST_PIECE: usize = 1024;
 const SPARE_COMMAND_BUFFERS: usize = 32;
 
 pub struct Submitter {
@@ -87,7 +87,7 @@ impl Submitter {
         let serial = self.shared.counters[self.queue].serials.submitted() + 1;
         while left > 0 {
             let count = if left < size * 3 / 2 { left } else { size };
-            (left, size) = (left - count, LARGEST_PIECE.min(size * 3 / 2));
+            (left, size) = (left - count, LARGEST_PIECE.min(size * 7 / 4));
             let mut encoder = self.ready.take().map_or_else(|| self.begin(), Ok)?;
             encoder.barriers = barriers;
             timestamps.inspect(|timestamps| encoder.time(timestamps));

@@ -124,7 +124,12 @@ pub unsafe extern "C" fn iree_hal_format_element(
     out_buffer_length: *mut HostSize,
 ) -> RawStatus {
     guard(|| {
-        deliver(&elements::format_all(data.bytes()?, &[], element_type, 1)?, buffer_capacity, buffer, out_buffer_length)
+        deliver(
+            &crate::hal::printing::format_all(data.bytes()?, &[], element_type, 1)?,
+            buffer_capacity,
+            buffer,
+            out_buffer_length,
+        )
     })
 }
 
@@ -152,7 +157,12 @@ pub unsafe extern "C" fn iree_hal_format_buffer_elements(
     out_buffer_length: *mut HostSize,
 ) -> RawStatus {
     guard(|| {
-        let text = elements::format_all(data.bytes()?, slice!(shape, shape_rank), element_type, max_element_count)?;
+        let text = crate::hal::printing::format_all(
+            data.bytes()?,
+            slice!(shape, shape_rank),
+            element_type,
+            max_element_count,
+        )?;
         deliver(&text, buffer_capacity, buffer, out_buffer_length)
     })
 }

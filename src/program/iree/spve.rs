@@ -3,8 +3,8 @@
 use super::{check_entry_count, root, word_bytes};
 use crate::base::Result;
 use crate::program::Format;
+use crate::program::contents::{Contents, Export, Piece};
 use crate::program::generated::spve::{EarlyExecutable, Executable};
-use crate::program::load::{Contents, Export, Piece};
 
 pub fn read(bytes: &[u8]) -> Result<Contents<'_>> {
     // The layouts agree on the types of their first three fields.

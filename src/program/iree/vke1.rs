@@ -2,8 +2,8 @@
 
 use super::{check_entry_count, root, without_header, word_bytes};
 use crate::base::{Context, Result};
+use crate::program::contents::{Contents, Export, Piece};
 use crate::program::generated::vke1::{Executable, Pipeline};
-use crate::program::load::{Contents, Export, Piece};
 use crate::program::{Constants, Format, limits};
 
 /// The push constants that the runtime fills for a kernel that takes addresses.

@@ -2,8 +2,8 @@
 
 use super::{check_entry_count, root, without_header};
 use crate::base::Result;
+use crate::program::contents::{Contents, Export, Piece};
 use crate::program::generated::{wgs1, wgsl::Executable};
-use crate::program::load::{Contents, Export, Piece};
 use crate::program::{Constants, Format, Slot};
 
 /// WebGPU had no push constants, so IREE's compiler reads them from a uniform buffer here.

@@ -1,5 +1,6 @@
 //! SPIR-V: repair, validation and reflection.
 
+mod blocks;
 mod clspv;
 mod depth;
 mod evaluate;
@@ -22,8 +23,8 @@ pub(super) use reflect::{fields_at, shape};
 pub use validate::{disassemble_spirv, validate_generated, validate_spirv};
 
 use super::Module;
+use super::contents::Loaded;
 use super::limits::Budget;
-use super::load::Loaded;
 use crate::Options;
 use crate::base::Result;
 

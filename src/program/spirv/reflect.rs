@@ -1,14 +1,15 @@
 //! The [`EntryPoint`] of each kernel in a SPIR-V module.
 
+use super::blocks::Blocks;
 use super::clspv::{KernelCode, Reflection};
 use super::evaluate::{Evaluation, scalar};
 use super::outline::{Code, Instruction, Kernel};
 use super::usage::{self, MEASURE, READ, Summary, WRITE};
 use super::{types, words};
 use crate::base::Result;
+use crate::program::contents::reflect_each;
 use crate::program::fields::Field;
 use crate::program::limits::Budget;
-use crate::program::load::reflect_each;
 use crate::program::subgroups::Evidence;
 use crate::program::{Argument, Binding, BindingKind, EntryPoint, Place, Slot, SpecValues, Specialization, features};
 use naga::{FastHashMap, FastHashSet};
@@ -27,26 +28,6 @@ struct Reflector<'a> {
     specializations: Vec<Specialization>,
     clspv: Option<&'a Reflection>,
     budget: &'a Budget,
-}
-
-/// The types of what a kernel is given.
-pub struct Blocks<'a> {
-    pub bound: BTreeMap<Slot, Instruction<'a>>,
-    pub pushed: Option<Instruction<'a>>,
-}
-
-impl<'a> Blocks<'a> {
-    fn new(code: Code<'a>, variables: impl Iterator<Item = u32>) -> Self {
-        let mut blocks = Self { bound: BTreeMap::new(), pushed: None };
-        for (variable, ty) in variables.filter_map(|id| Some((code.definition(id)?, code.held_type(id)?))) {
-            if let Some(slot) = code.slot(variable.result) {
-                blocks.bound.entry(slot).or_insert(ty);
-            } else if variable.word(3) == StorageClass::PushConstant as u32 {
-                blocks.pushed = Some(ty);
-            }
-        }
-        blocks
-    }
 }
 
 pub(super) fn entry_points(

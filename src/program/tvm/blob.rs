@@ -3,8 +3,8 @@
 
 use super::{DataType, Function};
 use crate::base::{Result, text};
+use crate::program::contents::Piece;
 use crate::program::limits;
-use crate::program::load::Piece;
 use std::collections::{HashMap, HashSet};
 
 /// How a `.vulkan` file starts.

@@ -6,28 +6,21 @@
 mod arguments;
 mod blob;
 mod dtype;
+mod function;
 mod library;
 mod meta;
 mod write;
 
 pub(super) use blob::{FILE_MAGIC, is_blob};
+use function::Function;
 pub(super) use library::{in_archive, in_object};
 pub use write::{Kernel, write_module};
 
-use super::load::{Contents, Piece};
+use super::contents::Contents;
 use super::{Format, Program};
 use crate::Options;
 use crate::base::{Context, Result, text};
 use dtype::DataType;
-
-/// One kernel as it is saved.
-struct Function<'a> {
-    name: String,
-    parameters: Vec<DataType>,
-    code: Piece<'a>,
-    /// For SPIR-V, whether its scalars are in a uniform buffer rather than push constants.
-    scalars_in_uniform: bool,
-}
 
 /// Loads a bare blob.
 pub(super) fn load(bytes: &[u8], options: &Options) -> Result<Program> {

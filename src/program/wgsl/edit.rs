@@ -1,10 +1,9 @@
 //! Adding to naga's functions, whose expressions must come after their operands and be covered by an `Emit`.
 
+pub use super::operands::Value;
 use super::{operands, walk};
 use naga::{Arena, BinaryOperator, Block, Expression, Function, Handle, Literal, LocalVariable, Span, Statement};
 use naga::{Type, TypeInner, UniqueArena};
-
-pub type Value = Handle<Expression>;
 
 pub fn insert_type(types: &mut UniqueArena<Type>, inner: TypeInner) -> Handle<Type> {
     types.insert(Type { name: None, inner }, Span::UNDEFINED)

@@ -1,5 +1,6 @@
 //! From text to naga's validated IR, through the passes. Messages give places in the user's own text.
 
+use super::messages::place;
 use super::outline::Outline;
 use super::passes::{self, Names, Remarks};
 use super::syntax::{self, Printed, TranslationUnit};
@@ -118,11 +119,4 @@ fn fault(source: &str, offset: Option<usize>, message: &str) -> Error {
         Some(offset) => error!(InvalidArgument, "WGSL error at {}: {message}", place(source, offset)),
         None => error!(InvalidArgument, "WGSL error: {message}"),
     }
-}
-
-/// `line:column`, from 1, with columns in characters.
-pub fn place(source: &str, offset: usize) -> String {
-    let before = source.get(..offset).unwrap_or(source);
-    let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
-    format!("{}:{column}", before.matches('\n').count() + 1)
 }

@@ -4,12 +4,14 @@
 //! (`passes`, `constant`), and has naga read the result. `reflect` describes each kernel, and `isolate` gives one its
 //! overrides.
 
+mod code;
 mod constant;
 pub mod edit;
 mod expansion;
 mod isolate;
 mod lanes;
 mod lower;
+mod messages;
 mod needs;
 pub mod operands;
 mod outline;
@@ -22,24 +24,19 @@ mod uniformity;
 mod validation;
 pub mod walk;
 
+pub use code::Code;
 pub use isolate::{isolate, specialize};
+pub use messages::explain;
 pub use outline::Outline;
 pub(super) use reflect::shape;
 pub(super) use types::fields_at;
 pub use types::has_16_bits;
 pub use validation::{has_packed_uniforms, validate, validate_with};
 
+use super::contents::Loaded;
 use super::limits::{self, Budget};
-use super::load::Loaded;
 use super::{Module, WgslModule};
 use crate::base::{Result, text};
-
-/// A module that has been read.
-#[derive(Clone, Copy)]
-pub struct Code<'a> {
-    pub module: &'a WgslModule,
-    pub outline: &'a Outline,
-}
 
 pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> Result<Loaded> {
     let (module, outline) = parse_within(bytes, budget)?;
@@ -67,10 +64,4 @@ fn parse_within(bytes: &[u8], budget: &Budget) -> Result<(WgslModule, Outline)> 
     expansion::check(source)?;
     let lower::Lowered { ir, info, outline } = lower::module(source, budget)?;
     Ok((WgslModule { source: source.into(), ir, info }, outline))
-}
-
-/// An error with its causes, which is where naga puts what is wrong.
-pub fn explain(error: &dyn std::error::Error) -> String {
-    let causes: Vec<_> = std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
-    causes.join(": ")
 }

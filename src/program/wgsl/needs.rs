@@ -193,21 +193,3 @@ impl<'a> Survey<'a> {
         }
     }
 }
-
-/// The bits of a scalar expression that is a plain value.
-pub fn literal_bits(ir: &naga::Module, expression: &Expression) -> Option<u64> {
-    use naga::Literal;
-    Some(match *expression {
-        Expression::Constant(constant) => literal_bits(ir, &ir.global_expressions[ir.constants[constant].init])?,
-        Expression::ZeroValue(_) => 0,
-        Expression::Literal(Literal::Bool(value)) => value.into(),
-        Expression::Literal(Literal::U16(value)) => value.into(),
-        Expression::Literal(Literal::I16(value)) => (value as u16).into(),
-        Expression::Literal(Literal::U32(value)) => value.into(),
-        Expression::Literal(Literal::I32(value)) => (value as u32).into(),
-        Expression::Literal(Literal::F16(value)) => value.to_bits().into(),
-        Expression::Literal(Literal::F32(value)) => value.to_bits().into(),
-        Expression::Literal(Literal::F64(value)) => value.to_bits(),
-        _ => return None,
-    })
-}

@@ -1,6 +1,5 @@
 //! The expressions that each of naga's expressions and statements refers to.
 
-use super::edit::Value;
 use naga::{AtomicFunction, Expression as E, GatherMode, ImageQuery, RayQueryFunction, SampleLevel, Statement as S};
 
 pub fn of_expression(expression: &mut E) -> Vec<&mut Value> {
@@ -120,3 +119,5 @@ pub fn of_statement(statement: &mut S) -> Vec<&mut Value> {
         | S::MemoryBarrier(_) => vec![],
     }
 }
+
+pub type Value = naga::Handle<E>;

@@ -1,10 +1,11 @@
 //! The [`EntryPoint`] of each kernel in a WGSL module.
 
-use super::needs::{Survey, literal_bits, scalar};
+use super::lanes::literal_bits;
+use super::needs::{Survey, scalar};
 use super::{Code, isolate, types, validation};
 use crate::base::Result;
+use crate::program::contents::reflect_each;
 use crate::program::limits::Budget;
-use crate::program::load::reflect_each;
 use crate::program::{Argument, Binding, EntryPoint, Slot, SpecValues, Specialization, features};
 use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, TypeInner};

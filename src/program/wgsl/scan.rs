@@ -3,7 +3,7 @@
 //! naga bounds the nesting of brackets, but recurses without a bound on chains of operators, of
 //! `else if` and of declarations. Those are measured here.
 
-use super::lower::place;
+use super::messages::place;
 use crate::base::{Context, Result};
 use crate::program::limits;
 

@@ -4,18 +4,19 @@
 
 mod inputs;
 mod job;
+mod source;
 
 use crate::Options;
-use crate::base::{Context, Result};
+use crate::base::Result;
 use crate::cache::{Entry, Kind};
-use job::{Job, read_up_to};
+use job::Job;
+use source::MAX_SOURCE;
+pub use source::read_source;
 use std::path::Path;
 use std::time::Duration;
 
 /// How long [`compile`] lets clspv run.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
-/// The most bytes of source.
-const MAX_SOURCE: usize = 64 << 20;
 /// clspv's options that would send the result elsewhere, or make it something other than SPIR-V.
 const OUTPUT_OPTIONS: [&str; 5] = ["o", "output-format", "emit-ir", "emit-binary-ir", "mfmt"];
 
@@ -54,11 +55,6 @@ pub fn compile_within(
         entry.store(&spirv);
     }
     Ok(spirv)
-}
-
-/// Reads a source file, or as much of it as shows that it is too long to compile.
-pub fn read_source(path: &Path) -> Result<Vec<u8>> {
-    read_up_to(path, MAX_SOURCE + 1).context(|| format!("reading {}", path.display()))
 }
 
 /// Splits options at white space, with a POSIX shell's quotes and backslashes. Nothing is expanded.

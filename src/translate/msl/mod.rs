@@ -13,6 +13,7 @@ mod sample_mask;
 mod support;
 mod translation;
 mod vertex;
+mod vertex_formats;
 
 pub use request::*;
 pub use translation::*;

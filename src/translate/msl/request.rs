@@ -85,7 +85,7 @@ impl Request {
 
     /// Adds an attribute to the vertex buffer in `slot`.
     pub fn add_vertex_attribute(&mut self, slot: u32, attribute: VertexAttribute) -> Result<()> {
-        super::vertex::format(&attribute.format)?;
+        super::vertex_formats::format(&attribute.format)?;
         let Some(buffer) = self.vertex_buffers.get_mut(&slot) else {
             fail!(NotFound, "there is no vertex buffer {slot}")
         };

@@ -1,6 +1,6 @@
 //! Single instructions that naga's SPIR-V has wrong, or lacks.
 
-use super::writer::Settings;
+use super::settings::Settings;
 use crate::program::spirv::words::{self, HEADER_WORDS, instruction};
 use naga::FastHashSet;
 use rspirv::spirv::{Capability, Decoration, ImageFormat, Op, StorageClass};

@@ -1,47 +1,19 @@
 //! SPIR-V for a Vulkan driver, with every binding in descriptor set 0.
 
 mod accumulators;
+mod code;
 mod from_spirv;
 mod from_wgsl;
 mod layouts;
 mod mending;
 mod read_only;
 pub(crate) mod redundant;
+mod settings;
 pub(crate) mod writer;
 
 use crate::base::{Result, threads};
-use crate::program::{Constants, Module, Program, SpecValues};
-
-/// What the code may rely on, and must do.
-#[derive(Clone, Copy, Debug)]
-pub struct VulkanTarget {
-    /// The device's limit, in bytes.
-    pub max_push_constant_size: u32,
-    /// Add WebGPU's index checks and loop bounds to WGSL.
-    pub checked: bool,
-    /// Leave constants that are declared in a uniform buffer there.
-    pub keep_uniform_constants: bool,
-    /// The device has `shaderZeroInitializeWorkgroupMemory`.
-    pub zero_initializes_workgroups: bool,
-    /// The driver can compute wrong results from buffers that are marked read-only.
-    pub distrusts_read_only: bool,
-}
-
-/// One kernel, ready for `vkCreateShaderModule`.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct VulkanCode {
-    /// The module.
-    pub words: Vec<u32>,
-    /// The entry point's name in it.
-    pub symbol: String,
-    /// The number in set 0 of each of the entry point's bindings, counting from 0 without gaps.
-    /// A buffer that became push constants has none.
-    pub bindings: Vec<Option<u32>>,
-    /// Where constants go now. A slot is the entry point's own, not the new number.
-    pub constants: Constants,
-    /// Bytes of push constants that the module declares.
-    pub push_constant_size: u32,
-}
+use crate::program::{Module, Program, SpecValues};
+pub use code::{VulkanCode, VulkanTarget};
 
 /// The code of one entry point. WGSL has `values` applied; SPIR-V is left for the driver to specialise.
 pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target: &VulkanTarget) -> Result<VulkanCode> {

@@ -1,5 +1,6 @@
 //! SPIR-V from a kernel in naga's IR, for either back end. It is validated before anything gets it.
 
+pub use super::settings::{Settings, Zeroing};
 use super::{layouts, mending};
 use crate::base::Result;
 use crate::program::{spirv, wgsl};
@@ -36,25 +37,6 @@ const CAPABILITIES: &[Capability] = &[
     Capability::GroupNonUniformShuffleRelative,
     Capability::GroupNonUniformQuad,
 ];
-
-/// Who zeroes workgroup memory.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Zeroing {
-    Nobody,
-    Driver,
-    Kernel,
-}
-
-pub struct Settings {
-    pub checked: bool,
-    pub zeroing: Zeroing,
-    /// The kernel was WGSL, which defines a shift by any count.
-    pub wraps_shifts: bool,
-    /// Its buffers may overlap.
-    pub is_aliased: bool,
-    /// Images of these formats really have none.
-    pub unknown_formats: Vec<rspirv::spirv::ImageFormat>,
-}
 
 /// Each variable keeps its group and binding. Must run on the large stack.
 pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> {

@@ -13,28 +13,19 @@ mod linear_indices;
 mod literals;
 mod names;
 mod pointers;
+mod remarks;
 mod returns;
 mod scope;
 mod subgroups;
 mod swizzles;
+mod typed;
 mod typing;
 
 pub use names::Names;
+pub use remarks::{Mistake, Remarks};
 
 use super::syntax::TranslationUnit;
 use crate::base::Result;
-
-/// A message about the user's text, with the offset there that it is about.
-pub type Remark = (usize, String);
-
-/// What the passes have to say.
-#[derive(Default)]
-pub struct Remarks {
-    /// What the standard rejects, and Halyard runs.
-    pub warnings: Vec<Remark>,
-    /// The first thing that is refused.
-    pub error: Option<Remark>,
-}
 
 /// With `is_specialized`, the module has been checked before, and its overrides have become constants.
 pub fn on_tree(unit: &mut TranslationUnit, is_specialized: bool, remarks: &mut Remarks) -> Result<Names> {
@@ -43,13 +34,10 @@ pub fn on_tree(unit: &mut TranslationUnit, is_specialized: bool, remarks: &mut R
     aliases::expand(unit, &names)?;
     subgroups::run(unit, &names);
     let scope = constants::fold(unit, &mut names, is_specialized, remarks);
-    typing::run(unit, scope, &mut names);
+    typed::run(unit, scope, &mut names);
     linear_indices::run(unit, &mut names)?;
     Ok(names)
 }
-
-/// A mistake that a pass found in the IR, which naga's validator could no longer see.
-pub type Mistake = (naga::Span, &'static str);
 
 pub fn on_ir(ir: &mut naga::Module, names: &Names) -> Result<std::result::Result<(), Mistake>> {
     names.restore(ir);

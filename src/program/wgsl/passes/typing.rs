@@ -3,57 +3,20 @@
 //! The kinds of scalar are not worked out. A mistake here makes code that naga refuses, not code that means
 //! something else.
 
+use super::Names;
 use super::scope::Scope;
-use super::{Names, frexp, swizzles};
 use crate::program::wgsl::constant::{Kind, Shape, Type};
 use crate::program::wgsl::syntax::*;
 use std::collections::HashMap;
 
 pub struct Typer<'a> {
     pub names: &'a mut Names,
-    scope: Scope,
+    pub scope: Scope,
     /// Of each value, or of what a variable holds, a pointer points to or a function returns.
-    types: HashMap<Ident, Type>,
+    pub types: HashMap<Ident, Type>,
 }
 
-pub fn run(unit: &mut TranslationUnit, scope: Scope, names: &mut Names) {
-    let order = names.in_order();
-    let mut typer = Typer { names, scope, types: HashMap::new() };
-    order.into_iter().for_each(|index| typer.global(&mut unit.global_declarations[index]));
-}
-
-impl Visitor for Typer<'_> {
-    fn global(&mut self, declaration: &mut GlobalDeclarationNode) {
-        if let GlobalDeclaration::Function(function) = declaration.node() {
-            let parameters = function.parameters.iter().map(|parameter| (&parameter.ident, &parameter.ty));
-            for (name, ty) in parameters.chain(function.return_type.iter().map(|ty| (&function.ident, ty))) {
-                self.types.extend(self.scope.resolve(ty, self.names).map(|ty| (name.clone(), ty)));
-            }
-        }
-        walk_global(self, declaration);
-    }
-
-    fn declaration(&mut self, declaration: &mut Declaration) {
-        walk_declaration(self, declaration);
-        let ty = match (&declaration.ty, &declaration.initializer) {
-            (Some(ty), _) => self.scope.resolve(ty, self.names),
-            (None, value) => value.as_ref().and_then(|value| self.type_of(value)),
-        };
-        self.types.extend(ty.map(|ty| (declaration.ident.clone(), ty)));
-    }
-
-    fn statement(&mut self, statement: &mut StatementNode) {
-        walk_statement(self, statement);
-        swizzles::expand(statement, self);
-    }
-
-    fn expression(&mut self, expression: &mut ExpressionNode) {
-        walk_expression(self, expression);
-        frexp::convert_exponent(expression, self);
-    }
-}
-
-fn numbers(shape: Shape) -> Option<Type> {
+pub fn numbers(shape: Shape) -> Option<Type> {
     Some(Type::Numbers(Kind::F32, shape))
 }
 
@@ -88,7 +51,7 @@ impl Typer<'_> {
         }
     }
 
-    fn result_of(&self, FunctionCall { ty, arguments }: &FunctionCall) -> Option<Type> {
+    pub fn result_of(&self, FunctionCall { ty, arguments }: &FunctionCall) -> Option<Type> {
         let Some(name) = self.names.predeclared(ty) else { return self.types.get(&ty.ident).cloned() };
         let first = || self.type_of(arguments.first()?);
         match name.as_str() {

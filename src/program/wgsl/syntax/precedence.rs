@@ -2,9 +2,11 @@
 //!
 //! The parser is shown a `+` in place of every binary operator, and the sums that it builds are then regrouped.
 
+use super::build;
 use super::tokens::Placed;
-use super::*;
+use super::visit::*;
 use wgsl_parse::lexer::Token;
+use wgsl_parse::syntax::*;
 
 /// Each operator with its rank, as in C.
 const OPERATORS: [(Token, BinaryOperator, u8); 18] = [

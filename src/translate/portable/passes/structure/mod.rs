@@ -3,6 +3,7 @@
 //! Every selection has two arms of its own and a merge block. A loop's header is empty. A switch has
 //! one case, and serves only as something to break out of.
 
+mod state;
 mod switches;
 
 use super::allowed::refuse;
@@ -11,48 +12,9 @@ use crate::translate::portable::editor::{Editor, Fields, Shape, Step};
 use naga::FastHashMap;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, Word};
-use switches::Switch;
+use state::{Block, End, Scope, Target, Writer};
 
 const MAX_NESTING: usize = 256;
-
-struct Block {
-    code: Vec<Instruction>,
-    merge: Option<Instruction>,
-    exit: Instruction,
-}
-
-/// A label of the original code, and the new one that stands for it.
-#[derive(Clone, Copy, Default)]
-struct Target {
-    old: Word,
-    new: Word,
-}
-
-/// Where the code being written can go. A label of 0 is nowhere.
-#[derive(Clone, Copy, Default)]
-struct Scope<'a> {
-    /// Reaching this label ends the sequence.
-    stop: Word,
-    next_turn: Target,
-    loop_end: Target,
-    /// The innermost switch, if it is inside the innermost loop.
-    switch: Option<&'a Switch>,
-    /// Whether the start of another case ends the sequence too.
-    may_fall: bool,
-    /// In a continue construct: the loop's merge block, and the variable that says whether to go there.
-    latch: Option<(Word, Word)>,
-    depth: usize,
-}
-
-/// The label at which a sequence stopped, leaving its last block open. None if it jumped away.
-type End = Option<Word>;
-
-struct Writer<'a> {
-    m: &'a mut Editor,
-    /// Those that are not written yet.
-    blocks: FastHashMap<Word, Block>,
-    result_type: Word,
-}
 
 pub fn run(m: &mut Editor) -> Result<()> {
     let (mut body, mut result_type) = (Vec::new(), 0);
@@ -88,16 +50,6 @@ fn blocks(body: Vec<Instruction>) -> FastHashMap<Word, Block> {
         }
     }
     blocks
-}
-
-impl Scope<'_> {
-    fn is_jump(&self, label: Word) -> bool {
-        label == self.next_turn.old || label == self.loop_end.old || self.switch.is_some_and(|it| it.end.old == label)
-    }
-
-    fn until(self, stop: Word) -> Self {
-        Self { stop, may_fall: false, ..self }
-    }
 }
 
 impl Writer<'_> {

@@ -3,35 +3,14 @@
 //! naga takes a branch out of the enclosing loop for one out of the switch, loses a default that
 //! shares a case's block, reads only 32-bit cases, and has no WGSL for falling through.
 
-use super::{End, Scope, Target, Writer, refuse};
+use super::refuse;
+use super::state::{End, Scope, Switch, Target, Writer};
 use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Fields, Shape, literal};
 use naga::{FastHashMap, FastHashSet, FastIndexMap};
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, Word};
 use std::cell::OnceCell;
-
-pub struct Switch {
-    pub end: Target,
-    /// The selector's values for each target.
-    cases: FastIndexMap<Word, Vec<u64>>,
-    /// The variable that asks for the enclosing loop to be left.
-    leaving: OnceCell<Word>,
-}
-
-impl Switch {
-    pub fn has_case(&self, label: Word) -> bool {
-        self.cases.contains_key(&label)
-    }
-
-    /// Gives the place to branch to.
-    pub fn leave_loop(&self, m: &mut Editor) -> Target {
-        let yes = m.constant(Shape::BOOL, 1);
-        let leaving = *self.leaving.get_or_init(|| m.local(m.type_of(yes)));
-        m.store(leaving, yes);
-        self.end
-    }
-}
 
 impl Writer<'_> {
     pub(super) fn switch(&mut self, exit: &Instruction, end: Word, outer: Scope) -> Result<End> {
