@@ -14,7 +14,7 @@ LAYERS += ["cache", "options", "base"]
 # These know none of IREE's C types, although the HAL is below them.
 PLAIN = {"device", "backend"}
 # IREE's C structures and vtables name one another, so the files that declare them must too.
-C_LAYOUTS = [
+C_LAYOUTS: list[set[Module]] = [
     {("hal", it) for it in ("allocator", "buffer", "command_buffer", "device", "mapping")},
     {("base", it) for it in ("allocator", "guard", "object", "status", "text", "views")},
     {("base", "io", it) for it in ("file_handle", "memory_stream")},
