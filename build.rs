@@ -21,7 +21,7 @@ struct Header {
     by_hand: [&'static str; 3],
 }
 
-const HEADERS: [Header; 3] = [
+const HEADERS: [Header; 5] = [
     Header {
         path: "iree/base/api.h",
         includes: "iree/base/detail/config.h",
@@ -45,6 +45,22 @@ const HEADERS: [Header; 3] = [
         enum_prefix: "",
         functions: "src/ffi/halyard",
         by_hand: ["halyard/detail/webgpu.h", "", ""],
+    },
+    Header {
+        path: "iree/hal/drivers/vulkan/api.h",
+        includes: "iree/hal/api.h",
+        types: "src/ffi/vulkan",
+        enum_prefix: "IREE_HAL_VULKAN_",
+        functions: "src/ffi/vulkan",
+        by_hand: ["iree/hal/drivers/vulkan/detail/handles.h", "", ""],
+    },
+    Header {
+        path: "halyard/vulkan.h",
+        includes: "halyard/halyard.h",
+        types: "src/ffi/sharing",
+        enum_prefix: "",
+        functions: "src/ffi/sharing",
+        by_hand: ["halyard/detail/vulkan.h", "", ""],
     },
 ];
 

@@ -26,4 +26,4 @@ pub mod translate;
 pub use api::*;
 pub use backend::adapters::{DeviceInfo, devices};
 pub use base::{Code, Context, Error, Result};
-pub use options::{Force, Options};
+pub use options::{BackendKind, Force, Options};

@@ -13,7 +13,9 @@ pub struct Options {
     pub device: Option<String>,
     /// With no device named, prefer an integrated GPU to a discrete one.
     pub low_power: bool,
-    /// Use the portable back end even on Vulkan.
+    /// Which back end runs the device. With none, it is Vulkan's where there is Vulkan, unless `portable` is set.
+    pub backend: Option<BackendKind>,
+    /// Use the portable back end even on Vulkan, if `backend` names none.
     pub portable: bool,
     /// The disk cache's folder. Without one nothing is cached.
     pub cache_dir: Option<PathBuf>,
@@ -37,6 +39,37 @@ pub struct Options {
     pub subgroup_size: Option<u32>,
     /// Paths to take even where the device has a faster one.
     pub force: Force,
+    /// Take a queue family that cannot draw, wherever there is one.
+    pub(crate) prefers_compute_family: bool,
+}
+
+/// A way of running work on a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// Raw Vulkan, which is the fastest, and runs the most kernels.
+    Vulkan,
+    /// wgpu-hal, on Metal, DX12 or Vulkan.
+    Portable,
+    /// WebGPU's rules, which keep a kernel inside its own bindings.
+    Webgpu,
+}
+
+impl BackendKind {
+    /// The value of the option `backend` that chooses it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vulkan => "vulkan",
+            Self::Portable => "portable",
+            Self::Webgpu => "webgpu",
+        }
+    }
+
+    fn parse(name: &str) -> Result<Self> {
+        let all = [Self::Vulkan, Self::Portable, Self::Webgpu];
+        let found = all.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| error!(InvalidArgument, "option `backend` is vulkan, portable or webgpu, not \"{name}\""))
+    }
 }
 
 /// Paths that some devices need, which tests and bug reports can ask for on any device.
@@ -63,6 +96,7 @@ const KEYS: &[&str] = &[
     "device",
     "low_power",
     "portable",
+    "backend",
     "cache_dir",
     "cache_size",
     "clspv",
@@ -110,7 +144,8 @@ impl Options {
         match key {
             "device" => self.device = given.map(Into::into),
             "low_power" => self.low_power = switch(key, value)?,
-            "portable" => self.portable = switch(key, value)?,
+            "portable" => (self.portable, self.backend) = (switch(key, value)?, None),
+            "backend" => self.backend = given.map(BackendKind::parse).transpose()?,
             "cache_dir" => self.cache_dir = given.map(Into::into),
             "cache_size" => {
                 self.cache_size =

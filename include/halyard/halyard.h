@@ -869,6 +869,16 @@ iree_status_t halyard_buffer_create(iree_hal_device_t *device,
                                     iree_host_size_t length,
                                     iree_hal_buffer_t **out_buffer);
 
+// As halyard_buffer_create, with a name that RenderDoc and the validation layers show. Other buffers share their
+// VkBuffers, and are quicker to make.
+// Ownership: release the result with iree_hal_buffer_release.
+// Threads: any.
+iree_status_t halyard_buffer_create_named(iree_hal_device_t *device,
+                                          const char *name,
+                                          const void *data,
+                                          iree_host_size_t length,
+                                          iree_hal_buffer_t **out_buffer);
+
 // Copies a buffer's first `length` bytes to `data`. Wait first for the work that writes them.
 // Ownership: borrows its arguments.
 // Threads: any.

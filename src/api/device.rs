@@ -40,6 +40,10 @@ pub struct Commands {
     pub(super) device: Device,
 }
 
+fn for_kernels() -> BufferParams {
+    BufferParams::new(MEMORY_TYPE_DEVICE_LOCAL, BUFFER_USAGE_TRANSFER | BUFFER_USAGE_DISPATCH)
+}
+
 impl Device {
     /// Opens the device that the options name, or else the most capable.
     pub fn open(options: &Options) -> Result<Self> {
@@ -73,8 +77,12 @@ impl Device {
 
     /// A buffer with unspecified contents.
     pub fn buffer(&self, bytes: usize) -> Result<Buffer> {
-        let params = BufferParams::new(MEMORY_TYPE_DEVICE_LOCAL, BUFFER_USAGE_TRANSFER | BUFFER_USAGE_DISPATCH);
-        Ok(Buffer { buffer: self.0.allocator()?.allocate(params, bytes)?, device: self.clone() })
+        Ok(Buffer { buffer: self.0.allocator()?.allocate(for_kernels(), bytes)?, device: self.clone() })
+    }
+
+    /// As [`buffer`](Self::buffer), with a name that debuggers show. It has its memory to itself, which is slower to get.
+    pub fn named_buffer(&self, name: &str, bytes: usize) -> Result<Buffer> {
+        Ok(Buffer { buffer: self.inner().named_buffer(for_kernels(), bytes, name)?, device: self.clone() })
     }
 
     /// Compiles every entry point.

@@ -18,8 +18,8 @@ pub struct Kernel {
 /// An image on a device. Clones share it.
 #[derive(Clone)]
 pub struct Image {
-    inner: Arc<backend::Image>,
-    device: Device,
+    pub(crate) inner: Arc<backend::Image>,
+    pub(crate) device: Device,
 }
 
 /// A way to sample images.

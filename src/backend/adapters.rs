@@ -2,10 +2,10 @@
 
 use super::contract::Backend;
 use super::portable::Portable;
-use super::vulkan;
-use crate::Options;
+use super::vulkan::{self, instance};
 use crate::base::{Result, text, threads};
-use wgpu_hal::{Api, DynExposedAdapter, ExposedAdapter, Instance, InstanceError, api};
+use crate::{BackendKind, Options};
+use wgpu_hal::{DynExposedAdapter, ExposedAdapter, Instance, api};
 use wgpu_types::{AdapterInfo, DeviceType};
 
 const APIS: &str = if cfg!(target_vendor = "apple") {
@@ -24,7 +24,7 @@ const WHAT_TO_INSTALL: &str = if cfg!(any(target_vendor = "apple", windows)) {
 };
 
 pub enum Adapter {
-    /// Either back end can open it.
+    /// Every back end can open it.
     Vulkan(Box<ExposedAdapter<api::Vulkan>>),
     #[cfg_attr(not(any(target_vendor = "apple", windows)), expect(dead_code, reason = "only Vulkan is here"))]
     Other(Box<DynExposedAdapter>),
@@ -50,12 +50,13 @@ pub struct DeviceInfo {
 pub fn enumerate() -> Result<Vec<Adapter>> {
     let found = [
         #[cfg(target_vendor = "apple")]
-        adapters_of::<api::Metal>(|exposed| Adapter::Other(Box::new(exposed.into()))),
-        adapters_of::<api::Vulkan>(|exposed| Adapter::Vulkan(Box::new(exposed))),
+        adapters_of::<api::Metal>(),
+        instance::load().and_then(|entry| instance::create(entry, false)).map(|instance| of_vulkan(&instance)),
         #[cfg(windows)]
-        adapters_of::<api::Dx12>(|exposed| Adapter::Other(Box::new(exposed.into()))),
+        adapters_of::<api::Dx12>(),
     ];
-    let causes: String = found.iter().filter_map(|found| Some(format!(" ({})", found.as_ref().err()?))).collect();
+    let causes: String =
+        found.iter().filter_map(|found| Some(format!(" ({})", found.as_ref().err()?.message()))).collect();
     let adapters: Vec<_> = found.into_iter().flatten().flatten().collect();
     ensure!(!adapters.is_empty(), Unavailable, "there is no {APIS} device{causes}: {WHAT_TO_INSTALL}");
     Ok(adapters)
@@ -66,7 +67,14 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     threads::on_large_stack(|| Ok(enumerate()?.iter().map(Adapter::info).collect()))
 }
 
-fn adapters_of<A: Api>(wrap: fn(ExposedAdapter<A>) -> Adapter) -> std::result::Result<Vec<Adapter>, InstanceError> {
+/// The devices of one Vulkan instance.
+pub fn of_vulkan(instance: &instance::Instance) -> Vec<Adapter> {
+    // SAFETY: each adapter keeps what it needs of the instance alive.
+    unsafe { instance.enumerate_adapters(None) }.into_iter().map(|exposed| Adapter::Vulkan(Box::new(exposed))).collect()
+}
+
+#[cfg(any(target_vendor = "apple", windows))]
+fn adapters_of<A: wgpu_hal::Api>() -> Result<Vec<Adapter>> {
     let descriptor = wgpu_hal::InstanceDescriptor {
         name: "halyard",
         flags: wgpu_types::InstanceFlags::empty(),
@@ -76,7 +84,9 @@ fn adapters_of<A: Api>(wrap: fn(ExposedAdapter<A>) -> Adapter) -> std::result::R
         display: None,
     };
     // SAFETY: the descriptor is valid, and each adapter keeps what it needs of the instance alive.
-    Ok(unsafe { A::Instance::init(&descriptor)?.enumerate_adapters(None) }.into_iter().map(wrap).collect())
+    let found = unsafe { A::Instance::init(&descriptor).map(|instance| instance.enumerate_adapters(None)) };
+    let found = found.map_err(|cause| error!(Unavailable, "{cause}"))?;
+    Ok(found.into_iter().map(|exposed| Adapter::Other(Box::new(exposed.into()))).collect())
 }
 
 /// The device that the options name, or else the most capable.
@@ -129,10 +139,16 @@ impl Adapter {
     }
 
     pub fn open(self, options: &Options) -> Result<Box<dyn Backend>> {
-        Ok(match self {
-            Self::Vulkan(exposed) if options.portable => Box::new(Portable::open((*exposed).into(), options)?),
-            Self::Vulkan(exposed) => Box::new(vulkan::Vulkan::open(*exposed, options)?),
-            Self::Other(exposed) => Box::new(Portable::open(*exposed, options)?),
+        Ok(match (self, options.backend.or(options.portable.then_some(BackendKind::Portable))) {
+            (Self::Vulkan(exposed), None | Some(BackendKind::Vulkan)) => {
+                Box::new(vulkan::Vulkan::open(*exposed, options)?)
+            }
+            (Self::Other(exposed), Some(BackendKind::Vulkan)) => {
+                let AdapterInfo { name, backend, .. } = exposed.info;
+                fail!(Unavailable, "the vulkan back end cannot run {name}, which is reached through {backend:?}")
+            }
+            (Self::Vulkan(exposed), _) => Box::new(Portable::open((*exposed).into(), options)?),
+            (Self::Other(exposed), _) => Box::new(Portable::open(*exposed, options)?),
         })
     }
 }

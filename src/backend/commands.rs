@@ -2,7 +2,8 @@
 
 use super::bindings::Bindings;
 use super::memory::Region;
-use super::resources::{Image, Pipeline};
+use super::resources::{Image, Pipeline, Timeline};
+use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,6 +16,27 @@ pub struct Commands {
     pub constants: Vec<u8>,
     /// The host may read what they write without a further copy.
     pub writes_for_host: bool,
+    /// A list that has one has no items.
+    pub gate: Option<Box<Gate>>,
+}
+
+/// Where a queue meets the host's own work: what follows waits for `waits`, and `signals` wait for what came before.
+#[derive(Default)]
+pub struct Gate {
+    pub waits: Vec<(Arc<Timeline>, u64)>,
+    pub signals: Vec<(Arc<Timeline>, u64)>,
+}
+
+/// The names of the debug groups that commands are in, outermost first.
+#[derive(Clone, Default, PartialEq)]
+pub struct DebugGroups(pub Vec<Arc<CStr>>);
+
+impl DebugGroups {
+    /// Becomes `next`, and gives how many groups that ends, and the groups that it then begins.
+    pub fn change_to<'a>(&mut self, next: &'a Self) -> (usize, &'a [Arc<CStr>]) {
+        let kept = self.0.iter().zip(&next.0).take_while(|(old, new)| Arc::ptr_eq(old, new)).count();
+        (std::mem::replace(self, next.clone()).0.len() - kept, &next.0[kept..])
+    }
 }
 
 impl Commands {
@@ -31,12 +53,15 @@ impl Commands {
         self.bindings.clear();
         self.constants.clear();
         self.writes_for_host = false;
+        self.gate = None;
     }
 }
 
 pub enum Command {
     /// What follows waits for what came before. The back end works out which accesses are involved.
     Barrier,
+    /// Names what follows, for debuggers. A list ends outside every group.
+    Groups(DebugGroups),
     /// The region is aligned to 4 bytes.
     Fill(Region, u32),
     Copy {

@@ -5,11 +5,12 @@
 
 use super::commands::Commands;
 use super::handles;
-use super::memory::{Block, MemoryClass, Region};
+use super::memory::{Block, BlockRequest, Region};
 use super::properties::{MAX_QUEUES, Properties};
 use super::resources::{Abilities, ImageShape};
 use crate::base::Result;
 use crate::program::{Constants, ImageFormat, Program, SamplerState, SpecValues};
+use std::any::Any;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -18,11 +19,11 @@ pub type Timer = Box<dyn FnOnce() -> Result<Vec<Range<Duration>>> + Send>;
 
 /// Any thread may call any method, except that a queue takes submissions from one thread at a time. A submission may
 /// be cut into pieces, each with its own serial. Serials count from 1 on each queue, and finish in order.
-pub trait Backend: Send + Sync {
+pub trait Backend: Any + Send + Sync {
     fn properties(&self) -> &Properties;
 
     /// Memory with one buffer over it.
-    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block>;
+    fn create_block(&self, request: BlockRequest) -> Result<Block>;
 
     /// A block over the host's memory.
     ///
@@ -30,7 +31,7 @@ pub trait Backend: Send + Sync {
     /// `memory` and `size` are multiples of [`Properties::import_alignment`], and the memory outlives the block.
     unsafe fn import_block(&self, memory: *mut u8, size: usize) -> Result<Block>;
 
-    /// Sets a region that is mapped, or is not of the class [`MemoryClass::Device`].
+    /// Sets a region that is mapped, or is not of the class [`Device`](super::MemoryClass::Device).
     ///
     /// # Safety
     /// Nothing else is using the region, on the device or the host.

@@ -46,6 +46,10 @@ handle!(Texels {
     Vulkan vulkan: vulkan::Texels,
 });
 
+handle!(Semaphore {
+    Vulkan vulkan: vulkan::Semaphore,
+});
+
 handle!(Pipeline {
     Vulkan vulkan: vulkan::Pipeline,
     Portable portable: Arc<portable::Pipeline>,

@@ -19,6 +19,32 @@ pub enum MemoryClass {
     Inline,
 }
 
+#[derive(Clone, Copy)]
+pub struct BlockRequest<'a> {
+    pub size: usize,
+    pub class: MemoryClass,
+    /// What debuggers call it.
+    pub name: Option<&'a str>,
+    /// Where the device allows, its memory can be given to another API or process.
+    pub is_exportable: bool,
+}
+
+impl BlockRequest<'_> {
+    pub fn new(size: usize, class: MemoryClass) -> Self {
+        Self { size, class, name: None, is_exportable: false }
+    }
+}
+
+/// A use of a buffer that the host may not have made it for. Every block can be a storage buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Transfer,
+    Uniform,
+    Indirect,
+    Texels,
+    Address,
+}
+
 /// Where the host finds a block. The memory is coherent, and stays mapped while the block lasts.
 #[derive(Clone, Copy)]
 pub struct Mapping {
@@ -40,7 +66,10 @@ pub struct Block {
     pub address: u64,
     /// No other block ever has this number, nor any of the next, one for each of its bytes.
     pub id: u64,
+    /// It is the host's, and may be the same memory as another such block.
     pub is_imported: bool,
+    /// What it cannot be used for, each with the name of the flag that the host left out.
+    pub lacks: Vec<(Usage, &'static str)>,
 }
 
 /// The first of `count` numbers that no other call gives, and that no host address equals.
@@ -51,7 +80,16 @@ pub fn reserve_locations(count: usize) -> u64 {
 
 impl Block {
     pub fn new(handle: handles::Buffer, size: usize, class: MemoryClass, mapping: Option<Mapping>) -> Self {
-        Self { handle, class, mapping, address: 0, id: reserve_locations(size), is_imported: false }
+        Self { handle, class, mapping, address: 0, id: reserve_locations(size), is_imported: false, lacks: Vec::new() }
+    }
+
+    pub fn allows(&self, usage: Usage) -> bool {
+        self.lacks.iter().all(|lacking| lacking.0 != usage)
+    }
+
+    pub fn check_usage(&self, usage: Usage) -> Result<()> {
+        let Some((_, flag)) = self.lacks.iter().find(|lacking| lacking.0 == usage) else { return Ok(()) };
+        fail!(PermissionDenied, "the host's buffer was not made with {flag}, which this needs")
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a graphics API has to provide, and each API's way of providing it.
 //!
-//! [`Backend`] is the contract. All that it is given has been checked already, and it never sees a semaphore of
-//! the host's: it only counts each queue's finished submissions.
+//! [`Backend`] is the contract. All that it is given has been checked already. It counts each queue's finished
+//! submissions, and sees only those semaphores that are shared with the host's own work.
 
 pub mod adapters;
 mod bindings;
@@ -15,11 +15,11 @@ mod portable;
 mod properties;
 mod resources;
 mod serials;
-mod vulkan;
+pub mod vulkan;
 
 pub use bindings::Descriptor;
-pub use commands::{Command, Commands, Dispatch, Grid};
+pub use commands::{Command, Commands, DebugGroups, Dispatch, Gate, Grid};
 pub use contract::{Backend, Batch, CompileRequest, Compiled, Submission, Timer};
-pub use memory::{ALIGNMENT, Block, Mapping, MemoryClass, Region, reserve_locations};
+pub use memory::{ALIGNMENT, Block, BlockRequest, Mapping, MemoryClass, Region, Usage, reserve_locations};
 pub use properties::{MAX_QUEUES, Properties};
-pub use resources::{Abilities, Image, ImageShape, Pipeline, Sampler, Texels, check_channels};
+pub use resources::{Abilities, Image, ImageShape, Pipeline, Sampler, Texels, Timeline, check_channels};

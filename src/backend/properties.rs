@@ -1,5 +1,6 @@
 //! What a device can do, and its limits.
 
+use crate::BackendKind;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
@@ -9,8 +10,11 @@ pub const MAX_QUEUES: usize = 2;
 #[derive(Clone, Debug)]
 pub struct Properties {
     pub name: String,
-    pub backend: &'static str,
-    pub portable: bool,
+    pub kind: BackendKind,
+    /// The graphics API, or the WebGPU implementation, that the back end is on.
+    pub api: &'static str,
+    /// The host made the device, and chose which of its features are on.
+    pub is_hosts: bool,
     /// It is a CPU, where spinning takes time from the work.
     pub software: bool,
     /// Device memory is mapped, and fast for the host to read.
@@ -48,4 +52,14 @@ pub struct Properties {
     pub has_fill: bool,
     /// None if host memory cannot be imported.
     pub import_alignment: Option<usize>,
+}
+
+impl Properties {
+    /// As `halyard devices` prints it.
+    pub fn backend(&self) -> String {
+        match self.kind {
+            BackendKind::Portable => format!("portable, on {}", self.api),
+            kind => kind.name().into(),
+        }
+    }
 }

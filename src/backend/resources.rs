@@ -1,4 +1,4 @@
-//! Images, samplers, texel views and pipelines: each a back end's handle, with what is known about it.
+//! Images, samplers, texel views, pipelines and timelines: each a back end's handle, with what is known about it.
 
 use super::handles;
 use super::memory::Region;
@@ -23,6 +23,8 @@ pub struct Abilities {
     pub sample: bool,
     pub filter: bool,
     pub store: bool,
+    /// Move its texels to and from the host.
+    pub copy: bool,
 }
 
 pub struct Image {
@@ -64,6 +66,26 @@ pub struct Pipeline {
     pub follows_addresses: bool,
     pub program: Arc<Program>,
     pub ordinal: usize,
+}
+
+/// A semaphore of the API's own, which the host's work can wait for and signal too. Only Vulkan has them.
+pub struct Timeline {
+    pub handle: handles::Semaphore,
+    /// Its device's number.
+    pub device: usize,
+    /// Stands for it in footprints, so that its signals keep their order.
+    pub location: u64,
+}
+
+impl Timeline {
+    pub fn value(&self) -> Result<u64> {
+        self.handle.vulkan().value()
+    }
+
+    /// `value` is above its own, and below any that submitted work will signal.
+    pub fn signal(&self, value: u64) -> Result<()> {
+        self.handle.vulkan().signal(value)
+    }
 }
 
 impl Pipeline {

@@ -7,6 +7,7 @@ mod macros;
 pub mod allocator;
 pub mod arena;
 pub mod bitfield;
+pub mod descriptors;
 pub mod enums;
 pub mod errno;
 pub mod guard;

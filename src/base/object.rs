@@ -28,7 +28,7 @@ kinds! {
     SetLayout "a descriptor set layout" Stream "a stream" Options "an options object" Builtins "a built-in executable"
     Program "a program" Kernel "a kernel" Builder "a module builder" Image "an image" Sampler "a sampler"
     MslRequest "an MSL request" Model "a model" Parameters "a set of parameters"
-    WorkStream "a halyard_stream_t" Graph "a graph"
+    WorkStream "a halyard_stream_t" Graph "a graph" Symbols "Vulkan's symbols" Advice "advice on a device"
 }
 
 const TAG_BASE: u32 = 0xA17A_2D00;

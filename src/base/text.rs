@@ -1,6 +1,7 @@
 //! Operations on byte strings that IREE's string views offer and the standard library does not.
 
 use super::Result;
+use std::ffi::CString;
 
 /// Trims what C's `isspace` matches.
 pub fn trim(text: &[u8]) -> &[u8] {
@@ -76,6 +77,12 @@ pub fn list<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String 
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// A name for a debugger: valid UTF-8, from at most 256 bytes and none after a NUL.
+pub fn label(name: &[u8]) -> CString {
+    let name = split(&name[..name.len().min(256)], 0).0;
+    CString::new(String::from_utf8_lossy(name).as_bytes()).unwrap_or_default()
 }
 
 /// A file's bytes as text, without the byte-order mark that some editors add.

@@ -5,7 +5,8 @@ use crate::program::BindingKind;
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// The host may import the same pages at two addresses. So each use of imported memory also uses this location.
+/// The host may import the same pages at two addresses, or wrap one buffer twice. So each use of imported memory also
+/// uses this location.
 const IMPORTS: Range<u64> = 0..1;
 
 /// A use of some [locations](Region::location).
@@ -39,7 +40,7 @@ pub fn collect_accesses(list: &Commands, command: &Command, all: &mut Vec<Access
     };
     let to_image = |image: &Image, is_write| Access { range: image.location..image.location + 1, is_write };
     match command {
-        Command::Barrier => {}
+        Command::Barrier | Command::Groups(_) => {}
         Command::Fill(target, _) => use_region(all, target, true),
         Command::Copy { source, target } => {
             use_region(all, source, false);

@@ -2,14 +2,18 @@
 
 use super::memory::Pool;
 use super::scheduler::Scheduler;
-use crate::Options;
-use crate::backend::{Backend, MemoryClass, Pipeline, Properties, Region, adapters};
+use crate::backend::adapters::{self, Adapter};
+use crate::backend::vulkan::{HostDevice, Sharing, Vulkan};
+use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
 use crate::base::{Result, threads, trace};
 use crate::program::{Format, Program};
+use crate::{BackendKind, Options};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 pub struct Gpu {
     /// Its `WGPUDevice`. A number that is never reused and never dereferenced, so a stale or foreign
@@ -19,7 +23,7 @@ pub struct Gpu {
     /// The back end's, kept here because recording reads them all the time.
     properties: Properties,
     /// The kernels that fill and copy, each compiled when it is first needed.
-    pub(super) builtins: [OnceLock<Arc<Pipeline>>; 2],
+    pub(super) builtins: [OnceCell<Arc<Pipeline>>; 2],
     /// Each program's own variables, which outlast any one of its kernels.
     pub variables: Mutex<Vec<(Weak<Program>, Region)>>,
     pool: Arc<Pool>,
@@ -31,13 +35,24 @@ static OPEN: Mutex<BTreeMap<usize, Weak<Gpu>>> = Mutex::new(BTreeMap::new());
 
 impl Gpu {
     pub fn open(options: Options) -> Result<Arc<Self>> {
+        Self::open_among(adapters::enumerate, options)
+    }
+
+    /// Opens the one of `list`'s devices that the options choose.
+    pub fn open_among(list: impl FnOnce() -> Result<Vec<Adapter>> + Send, options: Options) -> Result<Arc<Self>> {
         let _span = trace::span(|| "open device".into());
         let backend = threads::on_large_stack(|| {
-            let mut found = adapters::enumerate()?;
+            let mut found = list()?;
             found.swap_remove(adapters::choose(&found, &options)?).open(&options)
         })?;
-        log!(Info, "opened {} through {}", backend.properties().name, backend.properties().backend);
         Ok(Self::new(backend.into(), options))
+    }
+
+    /// # Safety
+    /// As for [`Vulkan::wrap`].
+    pub unsafe fn wrap_vulkan(host: HostDevice, options: Options) -> Result<Arc<Self>> {
+        // SAFETY: the caller's contract.
+        Ok(Self::new(Arc::new(unsafe { Vulkan::wrap(host, &options) }?), options))
     }
 
     pub fn new(backend: Arc<dyn Backend>, options: Options) -> Arc<Self> {
@@ -45,6 +60,7 @@ impl Gpu {
         static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(0x4A1_0001);
         let handle = NEXT_HANDLE.fetch_add(2, Ordering::Relaxed);
         let mut properties = backend.properties().clone();
+        log!(Info, "opened {}; back end: {}", properties.name, properties.backend());
         let stated = options.subgroup_size.filter(|size| properties.subgroup_sizes.contains(size));
         properties.subgroup_size = stated.unwrap_or(properties.subgroup_size);
         properties.unified_memory &= !options.force.is_discrete();
@@ -72,6 +88,19 @@ impl Gpu {
         &self.properties
     }
 
+    /// Refuses a device on another back end.
+    pub fn vulkan(&self) -> Result<Sharing<'_>> {
+        self.backend_as::<Vulkan>(BackendKind::Vulkan).map(|vulkan| vulkan.sharing(self.handle))
+    }
+
+    fn backend_as<T: Backend>(&self, kind: BackendKind) -> Result<&T> {
+        let (wanted, found) = (kind.name(), self.properties.kind.name());
+        let backend = (&*self.backend as &dyn Any).downcast_ref();
+        backend.ok_or_else(|| {
+            error!(FailedPrecondition, "this needs the {wanted} back end, and the device is on the {found} one")
+        })
+    }
+
     fn check_allocation(&self, length: usize) -> Result<()> {
         let limit = self.properties.max_allocation_size;
         ensure!(length <= limit, ResourceExhausted, "a buffer of {length} bytes is over the device's limit of {limit}");
@@ -81,6 +110,14 @@ impl Gpu {
     pub fn allocate(&self, class: MemoryClass, length: usize) -> Result<Region> {
         self.check_allocation(length)?;
         self.pool.allocate(&*self.backend, class, length)
+    }
+
+    /// As `allocate`, with a block to itself.
+    pub fn allocate_alone(&self, request: BlockRequest) -> Result<Region> {
+        self.check_allocation(request.size)?;
+        let size = request.size.max(1).next_multiple_of(ALIGNMENT);
+        let block = self.pool.create_block(&*self.backend, BlockRequest { size, ..request })?;
+        Ok(Region::new(Arc::new(block), 0, request.size, ()))
     }
 
     /// A region over the host's memory.
@@ -120,15 +157,16 @@ impl Gpu {
         }
     }
 
-    /// The size that a kernel may be told it runs with. The portable back end knows only a range.
+    /// The size that a kernel may be told it runs with. The other back ends than Vulkan know only a range.
     pub fn certain_subgroup_size(&self) -> Result<u32> {
-        let Properties { name, portable, subgroup_size, subgroup_sizes, .. } = self.properties();
+        let Properties { name, kind, subgroup_size, subgroup_sizes, .. } = self.properties();
         let (least, most) = (subgroup_sizes.start(), subgroup_sizes.end());
         ensure!(
-            !portable || least == most || self.options.subgroup_size == Some(*subgroup_size),
+            *kind == BackendKind::Vulkan || least == most || self.options.subgroup_size == Some(*subgroup_size),
             Unavailable,
-            "the kernel must be told the subgroup size, and {name} may use any from {least} to {most} on the portable \
-             back end; if you know which, state that with the option `subgroup_size`"
+            "the kernel must be told the subgroup size, and {name} may use any from {least} to {most} on the {} \
+             back end; if you know which, state that with the option `subgroup_size`",
+            kind.name()
         );
         Ok(*subgroup_size)
     }
@@ -145,10 +183,11 @@ impl Gpu {
         })
     }
 
-    fn facts(&self) -> [(&'static str, u64); 14] {
+    fn facts(&self) -> [(&'static str, u64); 15] {
         let properties = self.properties();
         [
-            ("portable", properties.portable.into()),
+            ("portable", (properties.kind == BackendKind::Portable).into()),
+            ("webgpu", (properties.kind == BackendKind::Webgpu).into()),
             ("software", properties.software.into()),
             ("subgroup_size", properties.subgroup_size.into()),
             ("min_subgroup_size", (*properties.subgroup_sizes.start()).into()),
@@ -166,10 +205,10 @@ impl Gpu {
     }
 
     pub fn describe(&self) -> String {
-        let Properties { name, backend, features, .. } = self.properties();
+        let (Properties { name, api, features, .. }, backend) = (self.properties(), self.properties.backend());
         let facts: String = self.facts().iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
         let features: Vec<_> = features.iter().map(String::as_str).collect();
-        format!("name: {name}\nback end: {backend}\n{facts}features: {}\n", features.join(" "))
+        format!("name: {name}\nback end: {backend}\nthrough: {api}\n{facts}features: {}\n", features.join(" "))
     }
 }
 

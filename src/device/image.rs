@@ -2,8 +2,9 @@
 
 use super::memory::Bound;
 use super::{Gpu, Queue, Recorder};
+use crate::backend::vulkan::HostImage;
 use crate::backend::{
-    Command, Image, ImageShape, MemoryClass, Region, Sampler, Texels, check_channels, reserve_locations,
+    Command, Image, ImageShape, MemoryClass, Region, Sampler, Texels, Usage, check_channels, reserve_locations,
 };
 use crate::base::Result;
 use crate::program::{Addressing, ImageFormat, SamplerState};
@@ -54,6 +55,7 @@ impl Queue {
     }
 
     fn staging_for(&self, image: &Image, length: usize) -> Result<Region> {
+        ensure!(image.abilities.copy, PermissionDenied, "the host's image was not made with both usages for transfers");
         let needed = image.shape.byte_size();
         ensure!(length == needed, InvalidArgument, "the image has {needed} bytes, and {length} were given");
         self.gpu.allocate(MemoryClass::Host, length)
@@ -68,6 +70,14 @@ impl Queue {
 }
 
 impl Gpu {
+    /// # Safety
+    /// As for [`Sharing::wrap_image`](crate::backend::vulkan::Sharing::wrap_image).
+    pub unsafe fn wrap_image(&self, image: HostImage, shape: ImageShape) -> Result<Arc<Image>> {
+        check_limits(&shape, self)?;
+        // SAFETY: the caller's contract.
+        unsafe { self.vulkan()?.wrap_image(image, shape) }.map(Arc::new)
+    }
+
     pub fn create_sampler(&self, state: SamplerState) -> Result<Arc<Sampler>> {
         let repeats = matches!(state.addressing, Addressing::Repeat | Addressing::MirroredRepeat);
         ensure!(state.normalized || !repeats, InvalidArgument, "a sampler that repeats needs normalised coordinates");
@@ -77,6 +87,7 @@ impl Gpu {
     /// Whoever records a dispatch with it also has the recorder keep its buffer.
     pub fn create_texels(&self, Bound { region, is_writable }: Bound, format: ImageFormat) -> Result<Arc<Texels>> {
         check_channels(format)?;
+        region.block().check_usage(Usage::Texels)?;
         ensure!(
             region.length > 0 && region.length.is_multiple_of(format.size()),
             InvalidArgument,

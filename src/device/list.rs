@@ -1,8 +1,8 @@
 //! Recorded work that is ready to submit. It keeps alive all that it refers to.
 
-use super::footprint::Footprint;
+use super::footprint::{Access, Footprint};
 use crate::backend::handles::Encoded;
-use crate::backend::{Backend, Commands, Region};
+use crate::backend::{Backend, Commands, Gate, Region};
 use crate::base::{AnyRef, Result};
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
@@ -42,6 +42,13 @@ impl CommandList {
             source: None,
             owners: Vec::new(),
         }
+    }
+
+    pub(super) fn of_gate(gate: Gate) -> Arc<Self> {
+        let signalled = gate.signals.iter().map(|(timeline, _)| timeline.location);
+        let accesses: Vec<_> = signalled.map(|at| Access { range: at..at + 1, is_write: true }).collect();
+        let commands = SpareCommands(Commands { gate: Some(Box::new(gate)), ..Commands::default() });
+        Arc::new(Self { commands, footprint: Arc::new(Footprint::of(&accesses)), ..Self::new(false) })
     }
 
     /// Has a list that was recorded to run once, and that nothing else holds, encoded only once however often it runs.

@@ -1,6 +1,7 @@
 //! Checks one entry point against the device, and compiles it.
 
 use super::Gpu;
+use crate::BackendKind;
 use crate::backend::{CompileRequest, Pipeline, Properties};
 use crate::base::{Context, Result, text, trace};
 use crate::program::{Binding, BindingKind, Constants, EntryPoint, Program, SpecValues, Subgroups};
@@ -39,15 +40,13 @@ impl Gpu {
 
 fn check_features(entry: &EntryPoint, properties: &Properties) -> Result<()> {
     let missing: Vec<_> = entry.features.difference(&properties.features).collect();
-    ensure!(
-        missing.is_empty(),
-        Unavailable,
-        "the kernel needs {}, which {} lacks{}",
-        text::list(missing),
-        properties.name,
-        if properties.portable { " on the portable back end" } else { "" }
-    );
-    Ok(())
+    let reason = match properties.kind {
+        _ if missing.is_empty() => return Ok(()),
+        BackendKind::Vulkan if properties.is_hosts => ", or its host has not told halyard_vulkan_wrap_device of".into(),
+        BackendKind::Vulkan => String::new(),
+        other => format!(" on the {} back end", other.name()),
+    };
+    fail!(Unavailable, "the kernel needs {}, which {} lacks{reason}", text::list(missing), properties.name)
 }
 
 fn check_limits(entry: &EntryPoint, (size, memory): ([u32; 3], u64), properties: &Properties) -> Result<()> {

@@ -1,14 +1,15 @@
 //! The device's allocator: which memory IREE's flags ask for.
 
-use super::buffer::{HalBuffer, Heap};
-use crate::backend::{ALIGNMENT, MemoryClass, Region};
+use super::buffer::{self, HalBuffer, Heap};
+use crate::backend::{ALIGNMENT, BlockRequest, MemoryClass, Region};
 use crate::base::guard::{deliver_list, guard, guard_new, quietly};
-use crate::base::{HostAllocator, Object, RawStatus, Ref, Result};
+use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result};
 use crate::device::Queue;
 use crate::hal::Buffer;
 use crate::hal::allocator::*;
 use crate::hal::buffer::{BufferRelease, EVERY_USAGE};
 use crate::hal::enums::*;
+use ash::vk::{self, Handle};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -56,19 +57,66 @@ impl HalAllocator {
         self.0.queue.gpu.properties().import_alignment.is_some() && (self.is_unified() || !wants_device)
     }
 
-    fn import(&self, params: BufferParams, external: ExternalBuffer) -> Result<Region> {
+    fn import_host_memory(&self, params: BufferParams, external: ExternalBuffer) -> Result<Region> {
         let (gpu, memory) = (&self.0.queue.gpu, external.pointer.cast::<u8>());
-        ensure!(
-            external.kind == EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION,
-            Unavailable,
-            "only host memory can be imported, not external buffer type {}",
-            external.kind
-        );
         ensure!(self.can_import(params), Unavailable, "this device cannot use host memory for such a buffer");
         let length = slice!(memory, external.size).len();
         // SAFETY: the host keeps the memory until the buffer's release callback, which comes after its regions are gone.
         unsafe { gpu.import(memory, length) }
     }
+
+    fn import_device_memory(&self, ExternalBuffer { kind, size, pointer, .. }: ExternalBuffer) -> Result<Region> {
+        let (vulkan, handle) = (self.0.queue.gpu.vulkan().ok(), pointer.addr() as u64);
+        // SAFETY: the host vouches for its handle, and keeps its memory until the buffer's release callback.
+        unsafe {
+            match (kind, vulkan) {
+                (EXTERNAL_BUFFER_TYPE_DEVICE_ALLOCATION, Some(vulkan)) => {
+                    vulkan.wrap_memory(vk::DeviceMemory::from_raw(handle), size)
+                }
+                (EXTERNAL_BUFFER_TYPE_OPAQUE_FD, Some(vulkan)) => vulkan.import_memory(handle as i32, size),
+                _ => fail!(
+                    Unavailable,
+                    "only host memory and, on the vulkan back end, a VkDeviceMemory or a file descriptor can be imported, not external buffer type {kind}"
+                ),
+            }
+        }
+    }
+
+    fn shares_files(&self) -> bool {
+        self.0.queue.gpu.vulkan().is_ok_and(|vulkan| vulkan.shares_files())
+    }
+}
+
+/// One with a name, or for export, has its memory to itself.
+pub(super) fn allocate(
+    allocator: &Allocator,
+    params: BufferParams,
+    size: usize,
+    name: Option<&str>,
+) -> Result<Ref<Buffer>> {
+    let this = &this!(allocator.as_ptr(), HalAllocator).body;
+    let ((class, params), gpu) = (this.place(params), &this.0.queue.gpu);
+    let (wanted, limit) = (params.min_alignment, ALIGNMENT);
+    ensure!(wanted <= limit, InvalidArgument, "an alignment of {wanted} bytes is over the limit of {limit}");
+    let is_exportable = params.usage & BUFFER_USAGE_SHARING_EXPORT != 0 && this.shares_files();
+    let region = match name {
+        None if !is_exportable => gpu.allocate(class, size),
+        _ => gpu.allocate_alone(BlockRequest { size, class, name, is_exportable }),
+    };
+    HalBuffer::create(allocator, &this.0, params, region?, None)
+}
+
+/// A buffer over the host's device memory, which Halyard cannot map.
+pub(super) fn wrap(
+    allocator: &Allocator,
+    params: BufferParams,
+    region: Region,
+    release: BufferRelease,
+) -> Result<Ref<Buffer>> {
+    let r#type = MEMORY_TYPE_DEVICE_LOCAL | params.r#type & MEMORY_TYPE_HOST_VISIBLE;
+    let usage = params.usage & !BUFFER_USAGE_MAPPING_PERSISTENT | BUFFER_USAGE_TRANSFER;
+    let heap = &this!(allocator.as_ptr(), HalAllocator).body.0;
+    HalBuffer::create(allocator, heap, BufferParams { r#type, usage, ..params }, region, Some(release))
 }
 
 static VTABLE: AllocatorVtable = AllocatorVtable {
@@ -138,11 +186,12 @@ unsafe extern "C" fn query_buffer_compatibility(
         }
         let asked = std::mem::replace(params, this.place(*params).1);
         let when = |condition, compatibility| if condition { compatibility } else { 0 };
+        let is_for_export = params.usage & BUFFER_USAGE_SHARING_EXPORT != 0 && this.shares_files();
         let both_ways = MEMORY_TYPE_DEVICE_LOCAL | MEMORY_TYPE_HOST_VISIBLE;
         Ok(BUFFER_COMPATIBILITY_ALLOCATABLE
             | params.queue_compatibility()
             | when(this.can_import(asked), BUFFER_COMPATIBILITY_IMPORTABLE)
-            | when(params.r#type & MAPPED == MAPPED, BUFFER_COMPATIBILITY_EXPORTABLE)
+            | when(params.r#type & MAPPED == MAPPED || is_for_export, BUFFER_COMPATIBILITY_EXPORTABLE)
             | when(asked.r#type & both_ways == both_ways && !this.is_unified(), BUFFER_COMPATIBILITY_LOW_PERFORMANCE))
     })
 }
@@ -153,13 +202,7 @@ unsafe extern "C" fn allocate_buffer(
     size: usize,
     out: *mut *mut Buffer,
 ) -> RawStatus {
-    guard_new(out, || {
-        let this = this!(allocator, HalAllocator);
-        let (class, params) = this.body.place(*arg!(params));
-        let (wanted, limit) = (params.min_alignment, ALIGNMENT);
-        ensure!(wanted <= limit, InvalidArgument, "an alignment of {wanted} bytes is over the limit of {limit}");
-        HalBuffer::create(&this.header, &this.body.0, params, this.body.0.queue.gpu.allocate(class, size)?, None)
-    })
+    guard_new(out, || allocate(arg!(allocator), *arg!(params), size, None))
 }
 
 unsafe extern "C" fn import_buffer(
@@ -171,7 +214,11 @@ unsafe extern "C" fn import_buffer(
 ) -> RawStatus {
     guard_new(out, || {
         let (this, params) = (this!(allocator, HalAllocator), *arg!(params));
-        let region = this.body.import(params, *arg!(external))?;
+        let external = *arg!(external);
+        if external.kind != EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION {
+            return wrap(&this.header, params, this.body.import_device_memory(external)?, release);
+        }
+        let region = this.body.import_host_memory(params, external)?;
         let (_, params) = this.body.place(BufferParams { r#type: params.r#type | MAPPED, ..params });
         HalBuffer::create(&this.header, &this.body.0, params, region, Some(release))
     })
@@ -186,10 +233,20 @@ unsafe extern "C" fn export_buffer(
 ) -> RawStatus {
     guard(|| {
         let buffer = handle!(buffer);
+        if kind == EXTERNAL_BUFFER_TYPE_OPAQUE_FD {
+            let (gpu, region) = buffer::locate(buffer)?;
+            let (file, size) = gpu.vulkan()?.export_memory(&region)?;
+            return out!(out).set(ExternalBuffer {
+                kind,
+                flags,
+                size,
+                pointer: std::ptr::without_provenance_mut(file as usize),
+            });
+        }
         ensure!(
             kind == EXTERNAL_BUFFER_TYPE_HOST_ALLOCATION,
             Unavailable,
-            "buffers are only exported as host memory, not as external buffer type {kind}"
+            "buffers are only exported as host memory or as a file descriptor, not as external buffer type {kind}"
         );
         ensure!(
             buffer.memory_type & MAPPED == MAPPED,

@@ -10,7 +10,8 @@ use crate::hal::allocator::Statistics;
 use crate::hal::buffer::{self, BufferRelease, BufferVtable, MemoryAccess};
 use crate::hal::enums::*;
 use crate::hal::mapping::{Mapping, MappingMode};
-use crate::hal::{Allocator, Buffer, BufferParams};
+use crate::hal::{Allocator, Buffer, BufferParams, WHOLE_BUFFER};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
 
@@ -24,6 +25,8 @@ pub struct HalBuffer {
     region: Region,
     /// None if the host uses the region's own mapping.
     staged: Option<StagedMappings>,
+    /// The same bytes at the start of a `VkBuffer`, once the host has asked for that.
+    alias: OnceCell<Region>,
     /// After `region`, so that imported memory is let go before its owner is told.
     owner: Owner,
 }
@@ -65,7 +68,7 @@ impl HalBuffer {
         }
         let owner = Owner { heap: heap.clone(), _allocator: allocator.retain(), counted, release: OnceLock::new() };
         let staged = (params.r#type & MEMORY_TYPE_HOST_COHERENT == 0).then(StagedMappings::default);
-        let body = Self { region, staged, owner };
+        let body = Self { region, staged, alias: OnceCell::new(), owner };
         let buffer = Object::create(host, |this| Buffer::whole(this, &VTABLE, host, allocator, params, size), body)?;
         if let Some(release) = release {
             this!(buffer.as_ptr(), Self).body.owner.release.get_or_init(|| (buffer.as_ptr(), release));
@@ -83,6 +86,29 @@ fn body_on<'a>(gpu: &Gpu, buffer: &'a Buffer) -> Option<&'a HalBuffer> {
     // SAFETY: the vtable is this type's.
     unsafe { buffer.allocated().body::<HalBuffer>(&VTABLE) }
         .filter(|body| body.owner.heap.queue.gpu.handle == gpu.handle)
+}
+
+fn body_of(buffer: &Buffer) -> Result<&HalBuffer> {
+    // SAFETY: the vtable is this type's.
+    unsafe { buffer.allocated().body(&VTABLE) }
+        .ok_or_else(|| error!(InvalidArgument, "the buffer is not in a device's memory, or belongs to another driver"))
+}
+
+/// The device that a buffer is on, and its bytes there.
+pub fn locate(buffer: &Buffer) -> Result<(&Gpu, Region)> {
+    let gpu = &body_of(buffer)?.owner.heap.queue.gpu;
+    Ok((gpu, slice(gpu, buffer, 0, WHOLE_BUFFER)?.region()))
+}
+
+/// A buffer that is no subspan, at the start of a `VkBuffer` that lasts as long as it does.
+pub fn alias(buffer: &Buffer) -> Result<&Region> {
+    ensure!(
+        std::ptr::eq(buffer, buffer.allocated()),
+        InvalidArgument,
+        "the buffer is a subspan; halyard_vulkan_buffer_handle gives a VkBuffer with an offset"
+    );
+    let body = body_of(buffer)?;
+    body.alias.get_or_try_init(|| body.owner.heap.queue.gpu.vulkan()?.alias(&body.region))
 }
 
 /// Whether it is one of `gpu`'s buffers, or a subspan of one.

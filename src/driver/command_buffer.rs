@@ -4,9 +4,9 @@ use super::buffer;
 use super::executable::HalExecutable;
 use super::layout::Layout;
 use crate::backend::Pipeline;
-use crate::base::guard::guard;
+use crate::base::guard::{guard, quietly};
 use crate::base::views::check_range;
-use crate::base::{Context, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::base::{Context, HostAllocator, Object, RawStatus, Ref, Result, StringView, text};
 use crate::device::record::{self, Call, Operand};
 use crate::device::{CommandList, Gpu};
 use crate::hal::buffer::check_pattern;
@@ -114,9 +114,18 @@ unsafe extern "C" fn end(command_buffer: *mut CommandBuffer) -> RawStatus {
     with(command_buffer, |this| this.lock().end())
 }
 
-unsafe extern "C" fn begin_debug_group(_: *mut CommandBuffer, _: StringView, _: LabelColor, _: *const LabelLocation) {}
+unsafe extern "C" fn begin_debug_group(
+    command_buffer: *mut CommandBuffer,
+    label: StringView,
+    _: LabelColor,
+    _: *const LabelLocation,
+) {
+    quietly(|| this!(command_buffer, HalCommandBuffer).body.call(Call::BeginGroup(text::label(label.bytes()).into())))
+}
 
-unsafe extern "C" fn end_debug_group(_: *mut CommandBuffer) {}
+unsafe extern "C" fn end_debug_group(command_buffer: *mut CommandBuffer) {
+    quietly(|| this!(command_buffer, HalCommandBuffer).body.call(Call::EndGroup))
+}
 
 /// IREE's compiler names the same accesses in every barrier, so the arguments say nothing.
 unsafe extern "C" fn execution_barrier(

@@ -2,29 +2,31 @@
 
 pub use super::device_body::HalDevice;
 
-use super::allocator::HalAllocator;
+use super::allocator::{self, HalAllocator};
 use super::command_buffer::HalCommandBuffer;
 use super::layout::{Layout, Set};
 use super::{executable, file, queue, semaphore};
+use crate::backend::Region;
 use crate::base::guard::{guard, guard_new, quietly};
 use crate::base::io::file_handle::FileHandle;
 use crate::base::loops::Loop;
 use crate::base::{Counted, HostAllocator, Object, RawStatus, Ref, Result, StringView, trace};
 use crate::device::queue::Worker;
 use crate::device::{self, Gpu, Queue};
+use crate::hal::buffer::{BufferRelease, EVERY_USAGE};
 use crate::hal::channel::{Channel, ChannelParams, ChannelProvider};
 use crate::hal::command_buffer::{Event, EventVtable};
 use crate::hal::device::*;
 use crate::hal::enums::SEMAPHORE_COMPATIBILITY_ALL;
 use crate::hal::executable::{ExecutableCache, LayoutBinding, PipelineLayout, SetLayout};
-use crate::hal::{Allocator, CommandBuffer, Semaphore};
+use crate::hal::{Allocator, Buffer, BufferParams, CommandBuffer, Semaphore};
 use std::ffi::CStr;
 use std::sync::Arc;
 
 impl HalDevice {
     pub fn create(gpu: Arc<Gpu>, identifier: &[u8], host: HostAllocator) -> Result<Ref<Device>> {
         let queue = Queue::new(gpu);
-        let allocator = HalAllocator::create(queue.clone(), host)?.into();
+        let allocator = HalAllocator::create(queue.clone(), host)?;
         let worker = Worker::start(queue)?;
         Device::create(
             &VTABLE,
@@ -32,11 +34,22 @@ impl HalDevice {
             Self {
                 worker,
                 identifier: identifier.into(),
-                allocator,
+                allocator: allocator.clone().into(),
+                own_allocator: allocator,
                 channel_provider: None.into(),
                 trace_path: None.into(),
             },
         )
+    }
+
+    /// A buffer over memory that the host has, which is told when that is let go.
+    pub fn wrap_buffer(&self, region: Region, release: BufferRelease) -> Result<Ref<Buffer>> {
+        allocator::wrap(&self.own_allocator, BufferParams::new(0, EVERY_USAGE).with_defaults(), region, release)
+    }
+
+    /// A device-local buffer that debuggers know by this name.
+    pub fn named_buffer(&self, params: BufferParams, size: usize, name: &str) -> Result<Ref<Buffer>> {
+        allocator::allocate(&self.own_allocator, params.with_defaults(), size, Some(name))
     }
 
     pub fn find(device: &Device) -> Option<&Self> {
@@ -207,7 +220,10 @@ unsafe extern "C" fn create_pipeline_layout(
 }
 
 unsafe extern "C" fn create_semaphore(device: *mut Device, value: u64, out: *mut *mut Semaphore) -> RawStatus {
-    guard_new(out, || semaphore::wrap(device::queue::Semaphore::new(value), this!(device, HalDevice).allocator))
+    guard_new(out, || {
+        let this = this!(device, HalDevice);
+        semaphore::wrap(device::queue::Semaphore::new(value), this.body.queue(), this.allocator)
+    })
 }
 
 /// The queue waits for and signals any driver's semaphores.

@@ -14,6 +14,8 @@ pub struct HalDevice {
     pub(super) worker: Worker,
     pub(super) identifier: Vec<u8>,
     pub(super) allocator: Mutex<Ref<Allocator>>,
+    /// The first, which the host may have replaced since.
+    pub(super) own_allocator: Ref<Allocator>,
     pub(super) channel_provider: Mutex<Option<Ref<ChannelProvider>>>,
     /// Where the trace that profiling began is to go.
     pub(super) trace_path: Mutex<Option<PathBuf>>,

@@ -1,17 +1,19 @@
-//! The `webgpu` driver, and the factory that registries make it with.
+//! Drivers, which list and open devices, and the factory that registries make the `webgpu` one with.
 
 use super::device::HalDevice;
 use crate::Options;
-use crate::backend::adapters::devices;
+use crate::backend::adapters::{self, Adapter};
+use crate::backend::vulkan::instance::Instance;
 use crate::base::guard::{guard, guard_new};
 use crate::base::string_builder::StringBuilder;
 use crate::base::string_pairs::StringPair;
-use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView};
+use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView, threads};
 use crate::device::Gpu;
 use crate::hal::Device;
 use crate::hal::driver::{DEFAULT_DEVICE, DeviceId, DeviceInfo, Driver, DriverVtable};
 use crate::hal::registry::{DriverInfo, Factory};
 use std::ffi::c_void;
+use std::sync::Arc;
 
 pub const NAME: &str = "webgpu";
 
@@ -21,15 +23,42 @@ pub static FACTORY: Factory =
 static INFO: DriverInfo = DriverInfo { driver_name: StringView::of(NAME), full_name: StringView::of("Halyard") };
 
 static DRIVER: DriverVtable = DriverVtable {
-    destroy: Some(Object::<Driver, Options>::destroy),
+    destroy: Some(Object::<Driver, HalDriver>::destroy),
     query_available_devices: Some(query_available_devices),
     dump_device_info: Some(dump_device_info),
     create_device_by_id: Some(create_device_by_id),
     create_device_by_path: Some(create_device_by_path),
 };
 
-pub fn create_driver(options: Options, allocator: HostAllocator) -> Result<Ref<Driver>> {
-    Driver::create(&DRIVER, allocator, options)
+pub struct HalDriver {
+    /// What its devices are called.
+    pub identifier: Vec<u8>,
+    pub options: Options,
+    /// With one, it has only that instance's devices.
+    pub instance: Option<Instance>,
+}
+
+impl HalDriver {
+    pub fn create(self, allocator: HostAllocator) -> Result<Ref<Driver>> {
+        Driver::create(&DRIVER, allocator, self)
+    }
+
+    fn adapters(&self) -> Result<Vec<Adapter>> {
+        self.instance.as_ref().map_or_else(adapters::enumerate, |instance| Ok(adapters::of_vulkan(instance)))
+    }
+
+    fn open(&self, path: &str, params: &[StringPair]) -> Result<Arc<Gpu>> {
+        let mut options = self.options.clone();
+        params.iter().try_for_each(|pair| options.set(pair.key.text()?, pair.value.text()?))?;
+        if !path.is_empty() {
+            options.device = Some(path.into());
+        }
+        Gpu::open_among(|| self.adapters(), options)
+    }
+
+    fn create_device(&self, path: &str, params: &[StringPair], allocator: HostAllocator) -> Result<Ref<Device>> {
+        HalDevice::create(self.open(path, params)?, &self.identifier, allocator)
+    }
 }
 
 unsafe extern "C" fn enumerate(_: *mut c_void, out_count: *mut usize, out_infos: *mut *const DriverInfo) -> RawStatus {
@@ -49,13 +78,13 @@ unsafe extern "C" fn try_create(
             "this factory makes the `{NAME}` driver, not `{}`",
             name.lossy()
         );
-        create_driver(Options::from_environment()?, allocator)
+        HalDriver { identifier: NAME.into(), options: Options::from_environment()?, instance: None }.create(allocator)
     })
 }
 
 /// A device's path is its index, and its id one more than that.
 unsafe extern "C" fn query_available_devices(
-    _: *mut Driver,
+    driver: *mut Driver,
     allocator: HostAllocator,
     out_count: *mut usize,
     out_infos: *mut *mut DeviceInfo,
@@ -63,8 +92,10 @@ unsafe extern "C" fn query_available_devices(
     guard(|| {
         let (count, result) = (out!(out_count), out!(out_infos));
         // Hosts list every driver's devices together, and one with none must not spoil that.
+        let this = &this!(driver, HalDriver).body;
+        let found = threads::on_large_stack(|| Ok(this.adapters()?.iter().map(Adapter::info).collect()));
         let found =
-            devices().or_else(|error| if error.code() == Code::Unavailable { Ok(Vec::new()) } else { Err(error) })?;
+            found.or_else(|error| if error.code() == Code::Unavailable { Ok(Vec::new()) } else { Err(error) })?;
         let paths: Vec<_> = (0..found.len()).map(|index| index.to_string()).collect();
         let info = |index: usize| DeviceInfo {
             device_id: index + 1,
@@ -81,17 +112,8 @@ fn path_of(id: DeviceId) -> String {
     if id == DEFAULT_DEVICE { String::new() } else { (id - 1).to_string() }
 }
 
-fn open(driver: *mut Driver, path: &str, params: &[StringPair]) -> Result<std::sync::Arc<Gpu>> {
-    let mut options = this!(driver, Options).body.clone();
-    params.iter().try_for_each(|pair| options.set(pair.key.text()?, pair.value.text()?))?;
-    if !path.is_empty() {
-        options.device = Some(path.into());
-    }
-    Gpu::open(options)
-}
-
 unsafe extern "C" fn dump_device_info(driver: *mut Driver, id: DeviceId, builder: *mut StringBuilder) -> RawStatus {
-    guard(|| arg_mut!(builder).append(open(driver, &path_of(id), &[])?.describe()))
+    guard(|| arg_mut!(builder).append(this!(driver, HalDriver).body.open(&path_of(id), &[])?.describe()))
 }
 
 unsafe extern "C" fn create_device_by_id(
@@ -102,7 +124,7 @@ unsafe extern "C" fn create_device_by_id(
     allocator: HostAllocator,
     out: *mut *mut Device,
 ) -> RawStatus {
-    guard_new(out, || HalDevice::create(open(driver, &path_of(id), slice!(params, count))?, NAME.as_bytes(), allocator))
+    guard_new(out, || this!(driver, HalDriver).body.create_device(&path_of(id), slice!(params, count), allocator))
 }
 
 unsafe extern "C" fn create_device_by_path(
@@ -114,5 +136,5 @@ unsafe extern "C" fn create_device_by_path(
     allocator: HostAllocator,
     out: *mut *mut Device,
 ) -> RawStatus {
-    guard_new(out, || HalDevice::create(open(driver, path.text()?, slice!(params, count))?, NAME.as_bytes(), allocator))
+    guard_new(out, || this!(driver, HalDriver).body.create_device(path.text()?, slice!(params, count), allocator))
 }

@@ -12,3 +12,5 @@ mod generated_test;
 mod hal;
 mod halyard;
 mod prelude;
+mod sharing;
+mod vulkan;

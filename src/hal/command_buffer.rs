@@ -108,7 +108,7 @@ pub struct BufferBarrier {
 
 #[doc(alias = "iree_hal_label_color_t")]
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct LabelColor {
     r: u8,
     g: u8,

@@ -2,13 +2,13 @@
 
 use super::buffer::check_pattern;
 use super::channel::{Channel, CollectiveOp};
-use super::command_buffer::TransferCommand;
+use super::command_buffer::{LabelColor, LabelLocation, TransferCommand};
 use super::enums::*;
 use super::executable::{Executable, PipelineLayout};
 use super::validation::Needs;
 use super::{BufferRef, CommandBuffer, WHOLE_BUFFER};
 pub use crate::base::ranges::check_counts;
-use crate::base::{Context, Counted, Result};
+use crate::base::{Context, Counted, Result, StringView};
 use std::ffi::c_void;
 
 impl CommandBuffer {
@@ -34,6 +34,23 @@ impl CommandBuffer {
             state.set_recording(false);
         }
         call_slot!(self, end)
+    }
+
+    pub fn begin_debug_group(
+        &self,
+        label: StringView,
+        color: LabelColor,
+        location: *const LabelLocation,
+    ) -> Result<()> {
+        self.validation().inspect(|state| state.nest(1));
+        slot!(self, begin_debug_group, label, color, location);
+        Ok(())
+    }
+
+    pub fn end_debug_group(&self) -> Result<()> {
+        self.validation().inspect(|state| state.nest(-1));
+        slot!(self, end_debug_group);
+        Ok(())
     }
 
     pub fn fill(&self, target: BufferRef, pattern: &[u8]) -> Result<()> {

@@ -169,7 +169,7 @@ impl Frame {
             }
         }
         for region in &self.addressed {
-            recorder.address_of(region);
+            recorder.address_of(region)?;
         }
         let start = if let Constants::PushAfter(bytes) = pipeline.constants { bytes as usize } else { 0 };
         let constants = self.blocks.get(&None).and_then(|block| block.get(start..)).unwrap_or_default();

@@ -214,7 +214,8 @@ impl Instance {
 
     /// As `call`, in order with a stream's other work.
     pub fn call_in(&mut self, stream: &mut Stream, function: usize, inputs: &[HostValue]) -> Result<Vec<HostValue>> {
-        let is_same_device = HalDevice::of(&self.shared.device)?.gpu().handle == stream.gpu().handle;
+        let queue = HalDevice::of(&self.shared.device)?.queue().clone();
+        let is_same_device = queue.gpu.handle == stream.gpu().handle;
         ensure!(is_same_device, InvalidArgument, "the model belongs to another device");
         let queued = |fences| Schedule { fences: Some(fences), deadline: time::FUTURE };
         if stream.is_capturing() {
@@ -224,7 +225,7 @@ impl Instance {
             return Ok(outputs);
         }
         stream.lend(|own, value| {
-            let wrapped = semaphore::wrap(own.clone(), self.shared.device.host_allocator()?)?;
+            let wrapped = semaphore::wrap(own.clone(), &queue, self.shared.device.host_allocator()?)?;
             let (semaphores, values) = ([wrapped.as_ptr()], [[value], [value + 1]]);
             self.call(function, inputs, queued(values.each_ref().map(|value| SemaphoreList::of(&semaphores, value))))
         })

@@ -1030,7 +1030,7 @@ iree_status_t iree_hal_allocator_import_buffer(iree_hal_allocator_t *allocator,
                                                iree_hal_buffer_t **out_buffer);
 
 // Gives a handle to a buffer's memory.
-// Ownership: the handle lasts as long as the buffer.
+// Ownership: a pointer lasts as long as the buffer. A file descriptor is the caller's to close.
 // Threads: any.
 iree_status_t iree_hal_allocator_export_buffer(iree_hal_allocator_t *allocator,
                                                iree_hal_buffer_t *buffer,

@@ -7,8 +7,8 @@ pub mod objects;
 
 use super::serials::device_lost;
 use super::{
-    Abilities, Backend, Block, Command, Commands, CompileRequest, Compiled, Descriptor, ImageShape, MAX_QUEUES,
-    Mapping, MemoryClass, Properties, Region, Submission, Timer, handles,
+    Abilities, Backend, Block, BlockRequest, Command, Commands, CompileRequest, Compiled, Descriptor, ImageShape,
+    MAX_QUEUES, Mapping, MemoryClass, Properties, Region, Submission, Timer, handles,
 };
 use crate::base::Result;
 use crate::program::{ImageFormat, SamplerState};
@@ -133,8 +133,9 @@ impl Fake {
         };
         let properties = Properties {
             name: "a fake".into(),
-            backend: "fake",
-            portable: false,
+            kind: crate::BackendKind::Vulkan,
+            api: "nothing",
+            is_hosts: false,
             software,
             unified_memory,
             queue_count: MAX_QUEUES,
@@ -178,7 +179,7 @@ impl Backend for Fake {
         &self.properties
     }
 
-    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block> {
+    fn create_block(&self, BlockRequest { size, class, .. }: BlockRequest) -> Result<Block> {
         let buffer = Arc::new(Buffer(std::iter::repeat_with(AtomicU8::default).take(size).collect()));
         let mapping = Mapping { start: NonNull::from(&*buffer.0).cast(), is_cached: true };
         Ok(Block::new(handles::Buffer::Fake(buffer), size, class, self.properties.unified_memory.then_some(mapping)))

@@ -1,5 +1,6 @@
 //! What wgpu offers for compute on an adapter, under Vulkan's names.
 
+use crate::BackendKind;
 use crate::backend::Properties;
 use crate::base::Result;
 use naga::valid::Capabilities;
@@ -94,12 +95,13 @@ pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
     let software = info.device_type == DeviceType::Cpu;
     Ok(Properties {
         name: info.name.clone(),
-        backend: match info.backend {
-            Backend::Metal => "portable, on Metal",
-            Backend::Dx12 => "portable, on DX12",
-            _ => "portable, on Vulkan",
+        kind: BackendKind::Portable,
+        api: match info.backend {
+            Backend::Metal => "Metal",
+            Backend::Dx12 => "DX12",
+            _ => "Vulkan",
         },
-        portable: true,
+        is_hosts: false,
         software,
         // Other integrated GPUs read memory that the host caches more slowly than their own.
         unified_memory: software || (info.backend, info.device_type) == (Backend::Metal, DeviceType::IntegratedGpu),

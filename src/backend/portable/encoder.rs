@@ -5,7 +5,7 @@ use super::memory::buffer;
 use super::objects::{Buffer, Pipeline, Texture};
 use super::owned::Owned;
 use super::timing::Timestamps;
-use crate::backend::{ALIGNMENT, Region};
+use crate::backend::{ALIGNMENT, DebugGroups, Region};
 use crate::base::Result;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -51,6 +51,8 @@ pub struct Encoder {
     written: Vec<Arc<Buffer>>,
     /// Counts barriers.
     pub epoch: u64,
+    /// Those that are open.
+    pub debug_groups: DebugGroups,
     in_pass: bool,
     pub shared: Arc<SharedDevice>,
 }
@@ -78,6 +80,7 @@ impl Encoder {
             bounce: None,
             written: Vec::new(),
             epoch: 0,
+            debug_groups: DebugGroups::default(),
             in_pass: false,
             shared: shared.clone(),
         })
@@ -172,7 +175,7 @@ impl Encoder {
         let buffer = match self.scratch.last().filter(|last| last.size - self.scratch_used >= length) {
             Some(last) => last.clone(),
             None => {
-                let buffer = Arc::new(Buffer::new(&self.shared, length.max(SCRATCH_CHUNK), BufferUses::empty())?);
+                let buffer = Arc::new(Buffer::new(&self.shared, length.max(SCRATCH_CHUNK), BufferUses::empty(), None)?);
                 self.scratch.push(buffer.clone());
                 self.scratch_used = 0;
                 buffer

@@ -70,7 +70,7 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
     };
     Ok((
         handles::Image::Portable(texture),
-        Abilities { sample: true, filter: can.contains(Can::SAMPLED_LINEAR), store },
+        Abilities { sample: true, filter: can.contains(Can::SAMPLED_LINEAR), store, copy: true },
     ))
 }
 

@@ -2,7 +2,7 @@
 
 use super::device::SharedDevice;
 use super::objects::Buffer;
-use crate::backend::{Block, Mapping, MemoryClass, Region, handles};
+use crate::backend::{Block, BlockRequest, Mapping, MemoryClass, Region, handles};
 use crate::base::Result;
 use std::sync::Arc;
 use wgpu_types::BufferUses;
@@ -11,8 +11,8 @@ pub fn buffer(region: &Region) -> &Arc<Buffer> {
     region.block().handle.portable()
 }
 
-pub fn create_block(shared: &Arc<SharedDevice>, size: usize, class: MemoryClass) -> Result<Block> {
-    let mapping = match class {
+pub fn create_block(shared: &Arc<SharedDevice>, request: BlockRequest) -> Result<Block> {
+    let mapping = match request.class {
         MemoryClass::Device if !shared.properties.unified_memory || shared.options.force.is_discrete() => {
             BufferUses::empty()
         }
@@ -20,11 +20,12 @@ pub fn create_block(shared: &Arc<SharedDevice>, size: usize, class: MemoryClass)
         MemoryClass::Device | MemoryClass::Host => BufferUses::MAP_READ,
         MemoryClass::Inline => BufferUses::MAP_WRITE,
     };
-    block(shared, size, class, mapping)
+    block(shared, request, mapping)
 }
 
-pub fn block(shared: &Arc<SharedDevice>, size: usize, class: MemoryClass, mapping: BufferUses) -> Result<Block> {
-    let buffer = Buffer::new(shared, size, mapping)?;
+pub fn block(shared: &Arc<SharedDevice>, request: BlockRequest, mapping: BufferUses) -> Result<Block> {
+    let BlockRequest { size, class, name, .. } = request;
+    let buffer = Buffer::new(shared, size, mapping, name)?;
     let mut mapped = None;
     if !mapping.is_empty() {
         // SAFETY: the buffer can be mapped, and all three APIs let it stay so while it is used and freed.

@@ -18,7 +18,7 @@ mod timing;
 mod transfer;
 
 use super::{
-    Abilities, Backend, Block, CompileRequest, Compiled, ImageShape, MemoryClass, Properties, Region, Submission,
+    Abilities, Backend, Block, BlockRequest, CompileRequest, Compiled, ImageShape, Properties, Region, Submission,
     Timer, handles,
 };
 use crate::Options;
@@ -49,8 +49,8 @@ impl Backend for Portable {
         &self.shared.properties
     }
 
-    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block> {
-        memory::create_block(&self.shared, size, class)
+    fn create_block(&self, request: BlockRequest) -> Result<Block> {
+        memory::create_block(&self.shared, request)
     }
 
     unsafe fn import_block(&self, _memory: *mut u8, _size: usize) -> Result<Block> {

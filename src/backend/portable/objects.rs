@@ -37,10 +37,10 @@ pub struct Buffer {
 
 impl Buffer {
     /// `mapping` is empty, or one of the two mapping uses.
-    pub fn new(shared: &Arc<SharedDevice>, size: usize, mapping: BufferUses) -> Result<Self> {
+    pub fn new(shared: &Arc<SharedDevice>, size: usize, mapping: BufferUses, label: Option<&str>) -> Result<Self> {
         let copies = BufferUses::COPY_SRC | BufferUses::COPY_DST;
         let descriptor = hal::BufferDescriptor {
-            label: None,
+            label,
             size: size as u64,
             usage: mapping | copies | BufferUses::STORAGE_READ_WRITE | BufferUses::UNIFORM | BufferUses::INDIRECT,
             memory_flags: hal::MemoryFlags::PREFER_COHERENT,

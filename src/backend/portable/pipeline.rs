@@ -91,7 +91,7 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
     } else {
         hal::ShaderInput::Naga(hal::NagaShader { module: Cow::Owned(module), info, debug_source: None })
     };
-    let pipeline = create(shared, shader, &name, entries, push_constant_size, starts_as_zeros)?;
+    let pipeline = create(shared, shader, [&name, &entry.name], entries, push_constant_size, starts_as_zeros)?;
     if let Some(size) = request.subgroup_size {
         check_subgroup_size(entry, size, pipeline.raw.get_subgroup_size().or(shared.options.subgroup_size))?;
     }
@@ -225,7 +225,7 @@ fn storage_image(
 fn create(
     shared: &Arc<SharedDevice>,
     shader: hal::ShaderInput,
-    name: &str,
+    [name, label]: [&str; 2],
     entries: Vec<(BindingType, usize)>,
     immediate_size: u32,
     zero_initialize_workgroup_memory: bool,
@@ -265,7 +265,7 @@ fn create(
             constants: &Default::default(),
             zero_initialize_workgroup_memory,
         };
-        let descriptor = hal::ComputePipelineDescriptor { label: None, layout: &*layout, stage, cache: None };
+        let descriptor = hal::ComputePipelineDescriptor { label: Some(label), layout: &*layout, stage, cache: None };
         let raw = shared.own(device.create_compute_pipeline(&descriptor).map_err(|cause| match cause {
             hal::PipelineError::Device(cause) => cause.into(),
             cause => refusal(&cause),

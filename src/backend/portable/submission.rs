@@ -6,7 +6,7 @@ use super::encoder::Encoder;
 use super::owned::Owned;
 use super::timing::Timestamps;
 use crate::backend::serials::Serials;
-use crate::backend::{Command, Commands};
+use crate::backend::{Command, Commands, DebugGroups};
 use crate::base::Result;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -68,6 +68,7 @@ impl Submitter {
     ) -> Result<()> {
         counter.serials.check_not_lost()?;
         self.epoch += 1;
+        let mut groups = DebugGroups::default();
         for commands in list.items.chunks(PIECE) {
             self.retire(counter.serials.completed());
             while self.running.len() >= MAX_RUNNING {
@@ -83,7 +84,7 @@ impl Submitter {
                 encoder.timestamps = Some(timestamps.clone());
                 timed.push(timestamps);
             }
-            let outcome = encoder.encode(list, commands, &mut self.epoch);
+            let outcome = encoder.encode(list, commands, &mut self.epoch, &mut groups);
             if let Some(recorded) = &encoder.recorded {
                 let serial = counter.serials.advance(|serial| {
                     // SAFETY: `&mut self` has the queue to itself, and the encoder is kept until `serial` is reached.

@@ -3,7 +3,7 @@
 use super::device::SharedDevice;
 use super::memory;
 use super::owned::Owned;
-use crate::backend::{Block, MemoryClass};
+use crate::backend::{Block, BlockRequest, MemoryClass};
 use crate::base::Result;
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,8 +24,11 @@ pub struct Timestamps {
 impl Timestamps {
     pub fn new(shared: &Arc<SharedDevice>, dispatches: usize) -> Result<Self> {
         let count = 2 * dispatches as u32;
-        let results =
-            memory::block(shared, count as usize * size_of::<u64>(), MemoryClass::Host, BufferUses::MAP_READ)?;
+        let results = memory::block(
+            shared,
+            BlockRequest::new(count as usize * size_of::<u64>(), MemoryClass::Host),
+            BufferUses::MAP_READ,
+        )?;
         let descriptor = wgt::QuerySetDescriptor { label: None, ty: wgt::QueryType::Timestamp, count };
         // SAFETY: the device has timestamps, and a piece of a list has fewer dispatches than a set can hold.
         let (queries, period) =

@@ -1,12 +1,14 @@
-//! What a physical device offers for compute. All of it is turned on.
+//! What a physical device offers for compute. On Halyard's own device all of it is turned on.
 
 use super::extensions::{self, Enabled, Extension};
+use super::host::Stated;
+use crate::BackendKind;
 use crate::backend::{MAX_QUEUES, Properties};
 use crate::base::Result;
 use ash::vk::MemoryPropertyFlags as Flags;
 use ash::{ext, khr, vk};
 use std::collections::BTreeSet;
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 
 pub const NVIDIA: u32 = 0x10DE;
 
@@ -17,12 +19,12 @@ pub const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL
 #[derive(Default)]
 pub struct Capabilities {
     pub family: u32,
-    family_properties: vk::QueueFamilyProperties,
+    pub family_properties: vk::QueueFamilyProperties,
     pub extensions: Vec<&'static CStr>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     is_1_3: bool,
     general: vk::PhysicalDeviceProperties,
-    limits_1_1: vk::PhysicalDeviceVulkan11Properties<'static>,
+    pub limits_1_1: vk::PhysicalDeviceVulkan11Properties<'static>,
     limits_1_2: vk::PhysicalDeviceVulkan12Properties<'static>,
     subgroup_limits: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
     buffer_limits: vk::PhysicalDeviceMaintenance4Properties<'static>,
@@ -35,7 +37,7 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn query(adapter: &wgpu_hal::vulkan::Adapter) -> Result<Box<Self>> {
+    pub fn query(adapter: &wgpu_hal::vulkan::Adapter, prefers_compute_family: bool) -> Result<Box<Self>> {
         let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
         let offered = adapter.physical_device_capabilities();
         let version = offered.properties().api_version.min(adapter.shared_instance().instance_api_version());
@@ -54,7 +56,7 @@ impl Capabilities {
         // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
         unsafe {
             let families = instance.get_physical_device_queue_family_properties(physical);
-            let family = choose_family(&families, offered.properties().vendor_id);
+            let family = choose_family(&families, prefers_compute_family || offered.properties().vendor_id == NVIDIA);
             let family = family.ok_or_else(|| error!(Unavailable, "the device has no compute queue"))?;
             (this.family, this.family_properties) = (family as u32, families[family]);
             this.memory = instance.get_physical_device_memory_properties(physical);
@@ -91,6 +93,24 @@ impl Capabilities {
         this.core_1_2.buffer_device_address_capture_replay = vk::FALSE;
         this.core_1_2.buffer_device_address_multi_device = vk::FALSE;
         Ok(this)
+    }
+
+    /// Keeps only what the host has turned on.
+    pub fn restrict(&mut self, stated: &Stated) {
+        let is_1_3 = self.is_1_3;
+        self.optional.retain(|it| stated.has_extension(it.extension.name) || (it.extension.is_in_1_3 && is_1_3));
+        self.optional.iter_mut().for_each(|it| it.restrict(|structure, count| stated.members(structure, count)));
+        (self.core, self.core_1_1, self.core_1_2) = stated.core();
+        if !stated.has_extension(khr::push_descriptor::NAME) {
+            self.push_limits = Default::default();
+        }
+        if !stated.has_extension(ext::external_memory_host::NAME) {
+            self.import_limits = Default::default();
+        }
+    }
+
+    pub fn queue_count(&self) -> usize {
+        MAX_QUEUES.min(self.family_properties.queue_count as usize)
     }
 
     pub fn feature_chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
@@ -153,15 +173,16 @@ impl Capabilities {
         let max_allocation_size = sizes.into_iter().filter(|&size| size > 0).min().unwrap_or(0) as usize;
         Properties {
             name: name.into(),
-            backend: "raw Vulkan",
-            portable: false,
+            kind: BackendKind::Vulkan,
+            api: "Vulkan",
+            is_hosts: false,
             software: self.general.device_type == vk::PhysicalDeviceType::CPU,
             unified_memory: self
                 .memory
                 .memory_types_as_slice()
                 .iter()
                 .any(|kind| kind.property_flags.contains(UNIFIED)),
-            queue_count: MAX_QUEUES.min(self.family_properties.queue_count as usize),
+            queue_count: self.queue_count(),
             has_timestamps: self.family_properties.timestamp_valid_bits > 0,
             binds_whole_words: false,
             features,
@@ -201,14 +222,45 @@ impl Capabilities {
     }
 }
 
+/// How to create a device with all that Halyard can use.
+pub struct Advice {
+    /// It points into the other fields.
+    pub info: vk::DeviceCreateInfo<'static>,
+    pub capabilities: Box<Capabilities>,
+    _parts: Box<(vk::PhysicalDeviceFeatures2<'static>, vk::DeviceQueueCreateInfo<'static>)>,
+    _names: Vec<*const c_char>,
+}
+
+impl Advice {
+    pub fn new(adapter: &wgpu_hal::vulkan::Adapter, prefers_compute_family: bool) -> Result<Self> {
+        static PRIORITIES: [f32; MAX_QUEUES] = [1.0; _];
+        let mut capabilities = Capabilities::query(adapter, prefers_compute_family)?;
+        let names: Vec<_> = capabilities.extensions.iter().map(|name| name.as_ptr()).collect();
+        let queues = vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(capabilities.family)
+            .queue_priorities(&PRIORITIES[..capabilities.queue_count()]);
+        let vk::PhysicalDeviceFeatures2 { p_next, features, .. } = capabilities.feature_chain();
+        let parts = Box::new((vk::PhysicalDeviceFeatures2 { p_next, features, ..Default::default() }, queues));
+        let info = vk::DeviceCreateInfo {
+            p_next: (&raw const parts.0).cast(),
+            queue_create_info_count: 1,
+            p_queue_create_infos: &parts.1,
+            enabled_extension_count: names.len() as u32,
+            pp_enabled_extension_names: names.as_ptr(),
+            ..Default::default()
+        };
+        Ok(Self { info, capabilities, _parts: parts, _names: names })
+    }
+}
+
 /// The first family that computes, unless one that cannot draw is better. It is on NVIDIA, where its barriers and
 /// round trips are a seventh quicker, and wherever only it has a second queue.
-fn choose_family(families: &[vk::QueueFamilyProperties], vendor: u32) -> Option<usize> {
+fn choose_family(families: &[vk::QueueFamilyProperties], is_always_better: bool) -> Option<usize> {
     let can = |index: usize, flags| families[index].queue_flags.contains(flags);
     let mut computing = (0..families.len()).filter(|&index| can(index, vk::QueueFlags::COMPUTE));
     let first = computing.next()?;
     let is_better =
-        |index: usize| vendor == NVIDIA || (families[first].queue_count == 1 && families[index].queue_count > 1);
+        |index: usize| is_always_better || (families[first].queue_count == 1 && families[index].queue_count > 1);
     Some(computing.find(|&index| !can(index, vk::QueueFlags::GRAPHICS) && is_better(index)).unwrap_or(first))
 }
 

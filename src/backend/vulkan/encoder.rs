@@ -6,7 +6,7 @@ use super::device::SharedDevice;
 use super::memory::buffer;
 use super::objects::{CommandBuffer, Pipeline};
 use super::timing::Timestamps;
-use crate::backend::{Command, Commands, Dispatch, Grid};
+use crate::backend::{Command, Commands, DebugGroups, Dispatch, Grid};
 use crate::base::Result;
 use ash::vk;
 use smallvec::SmallVec;
@@ -46,6 +46,8 @@ impl CommandBuffer {
 pub struct Encoder {
     buffer: CommandBuffer,
     pub barriers: Barriers,
+    /// Those that are open.
+    pub groups: DebugGroups,
     /// What the last descriptor pool still holds.
     sets_left: u32,
     descriptors_left: u32,
@@ -71,7 +73,15 @@ impl Encoder {
         // SAFETY: whoever owns a command buffer is its only user.
         unsafe { buffer.shared.device.begin_command_buffer(buffer.raw, &info) }?;
         let (barriers, bound) = (Barriers::default(), vk::Pipeline::null());
-        Ok(Self { buffer, barriers, sets_left: 0, descriptors_left: 0, bound, timestamps: None })
+        Ok(Self {
+            buffer,
+            barriers,
+            groups: DebugGroups::default(),
+            sets_left: 0,
+            descriptors_left: 0,
+            bound,
+            timestamps: None,
+        })
     }
 
     /// Has the dispatches that follow timed.
@@ -87,6 +97,7 @@ impl Encoder {
     pub fn record(&mut self, list: &Commands, command: &Command) -> Result<()> {
         match command {
             Command::Barrier => self.barriers.separate(),
+            Command::Groups(groups) => self.enter_groups(groups),
             Command::Dispatch(dispatch) => return self.dispatch(list, dispatch),
             _ => self.enter(Stage::Transfer),
         }
@@ -108,7 +119,7 @@ impl Encoder {
                 Command::ClearImage(image) | Command::CopyToImage(_, image) | Command::CopyFromImage(image, _) => {
                     super::images::transfer(device, raw, image, command)
                 }
-                Command::Barrier | Command::Dispatch(_) => {}
+                Command::Barrier | Command::Groups(_) | Command::Dispatch(_) => {}
             }
         }
         Ok(())
@@ -120,7 +131,14 @@ impl Encoder {
         self.enter(Stage::Host);
     }
 
-    pub fn end(self) -> Result<CommandBuffer> {
+    pub fn enter_groups(&mut self, groups: &DebugGroups) {
+        let (ended, begun) = self.groups.change_to(groups);
+        // SAFETY: the command buffer is recording, and has that many groups open.
+        unsafe { super::debug::change_groups(&self.buffer.shared, self.buffer.raw, ended, begun) }
+    }
+
+    pub fn end(mut self) -> Result<CommandBuffer> {
+        self.enter_groups(&DebugGroups::default());
         // SAFETY: the command buffer is recording.
         unsafe { self.buffer.shared.device.end_command_buffer(self.buffer.raw) }?;
         Ok(self.buffer)

@@ -36,6 +36,8 @@ pub static ALL: &[Extension] = &[
     extension(c"VK_KHR_portability_subset", ""),
     extension(c"VK_KHR_push_descriptor", ""),
     extension(c"VK_EXT_external_memory_host", ""),
+    extension(c"VK_KHR_external_memory_fd", "VK_KHR_external_memory_fd"),
+    extension(c"VK_KHR_external_semaphore_fd", "VK_KHR_external_semaphore_fd"),
     extension(c"VK_EXT_subgroup_size_control", "").in_1_3().features(1_000_225_002, &[
         "subgroupSizeControl", "computeFullSubgroups",
     ]),
@@ -203,6 +205,12 @@ impl Enabled {
     pub fn unlinked(&mut self) -> Option<&mut Features> {
         self.features.next = std::ptr::null_mut();
         (!self.extension.members.is_empty()).then_some(&mut self.features)
+    }
+
+    /// Sets its features to those that `stated` gives for their structure, and to none if it gives none.
+    pub fn restrict<'a>(&mut self, stated: impl FnOnce(vk::StructureType, usize) -> Option<&'a [vk::Bool32]>) {
+        let stated = stated(self.features.structure, self.extension.members.len()).unwrap_or_default();
+        self.features.members = std::array::from_fn(|index| stated.get(index).copied().unwrap_or(vk::FALSE));
     }
 
     /// What kernels may need of it, once the features have been queried.

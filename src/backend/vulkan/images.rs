@@ -1,14 +1,15 @@
 //! Images, samplers and buffer views. An image is in the general layout, except during a transfer.
 
 use super::device::SharedDevice;
-use super::{memory, objects};
+use super::{instance, memory, objects};
 use crate::backend::resources::texture_format;
 use crate::backend::{Abilities, Command, Image, ImageShape, Region, handles};
 use crate::base::Result;
 use crate::program::{Addressing, ImageFormat, SamplerState};
-use ash::vk::{self, FormatFeatureFlags as Can};
+use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 use std::sync::Arc;
 
+const COPY: Usage = Usage::from_raw(Usage::TRANSFER_SRC.as_raw() | Usage::TRANSFER_DST.as_raw());
 const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
     base_mip_level: 0,
@@ -18,14 +19,10 @@ const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
 };
 
 fn describe(shared: &Arc<SharedDevice>, format: ImageFormat) -> (vk::Format, vk::FormatProperties) {
-    let (adapter, raw) = (&shared.adapter, shared.adapter.texture_format_as_raw(texture_format(format)));
+    let (instance, physical) = instance::of(&shared.adapter);
+    let raw = shared.adapter.texture_format_as_raw(texture_format(format));
     // SAFETY: the physical device is this instance's.
-    (raw, unsafe {
-        adapter
-            .shared_instance()
-            .raw_instance()
-            .get_physical_device_format_properties(adapter.raw_physical_device(), raw)
-    })
+    (raw, unsafe { instance.get_physical_device_format_properties(physical, raw) })
 }
 
 fn extent(shape: &ImageShape) -> (vk::Extent3D, u32) {
@@ -78,47 +75,37 @@ pub unsafe fn transfer(device: &ash::Device, raw: vk::CommandBuffer, image: &Ima
     change(during, Layout::GENERAL);
 }
 
+/// The format, and all that its images can be used for.
+fn usage_of(shared: &Arc<SharedDevice>, format: ImageFormat) -> (vk::Format, vk::ImageUsageFlags, Can) {
+    let (raw, can) = describe(shared, format);
+    let uses = [
+        (Can::SAMPLED_IMAGE, Usage::SAMPLED),
+        (Can::STORAGE_IMAGE, Usage::STORAGE),
+        (Can::TRANSFER_SRC | Can::TRANSFER_DST, COPY),
+    ];
+    let offered = uses.into_iter().filter(|row| can.optimal_tiling_features.contains(row.0));
+    (raw, offered.fold(Usage::empty(), |all, row| all | row.1), can.optimal_tiling_features)
+}
+
 pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(handles::Image, Abilities)> {
-    use vk::{ImageType, ImageUsageFlags as Usage, ImageViewType as View};
-    let (format, properties) = describe(shared, shape.format);
-    let can = |flags| properties.optimal_tiling_features.contains(flags);
-    let abilities = Abilities {
-        sample: can(Can::SAMPLED_IMAGE),
-        filter: can(Can::SAMPLED_IMAGE_FILTER_LINEAR),
-        store: can(Can::STORAGE_IMAGE),
-    };
-    ensure!(
-        abilities.sample && can(Can::TRANSFER_SRC | Can::TRANSFER_DST),
-        Unavailable,
-        "the device has no images of format {}",
-        shape.format
-    );
-    let usage = Usage::TRANSFER_SRC
-        | Usage::TRANSFER_DST
-        | Usage::SAMPLED
-        | if abilities.store { Usage::STORAGE } else { Usage::empty() };
-    let (image_type, view_type) = match (shape.dimensions, shape.arrayed) {
-        (1, arrayed) => (ImageType::TYPE_1D, if arrayed { View::TYPE_1D_ARRAY } else { View::TYPE_1D }),
-        (2, arrayed) => (ImageType::TYPE_2D, if arrayed { View::TYPE_2D_ARRAY } else { View::TYPE_2D }),
-        _ => (ImageType::TYPE_3D, View::TYPE_3D),
-    };
-    let (extent, array_layers) = extent(shape);
-    let samples = vk::SampleCountFlags::TYPE_1;
-    let info = vk::ImageCreateInfo {
-        image_type,
-        format,
-        extent,
-        mip_levels: 1,
-        array_layers,
-        samples,
-        usage,
-        ..Default::default()
-    };
+    let (format, usage, _) = usage_of(shared, shape.format);
+    ensure!(usage.contains(Usage::SAMPLED | COPY), Unavailable, "the device has no images of format {}", shape.format);
+    let ((extent, layers), (mode, families)) = (extent(shape), shared.sharing_mode());
+    let info = vk::ImageCreateInfo::default()
+        .image_type(vk::ImageType::from_raw(i32::from(shape.dimensions) - 1))
+        .format(format)
+        .extent(extent)
+        .mip_levels(1)
+        .array_layers(layers)
+        .samples(vk::SampleCountFlags::TYPE_1)
+        .usage(usage)
+        .sharing_mode(mode)
+        .queue_family_indices(families);
     let (device, mut owned) = (&shared.device, objects::Image::empty(shared));
     // SAFETY: the size is within the device's limits and the usage within the format's features.
     // `owned` frees whatever exists on an early return.
     unsafe {
-        owned.raw = device.create_image(&info, None)?;
+        (owned.raw, owned.usage) = (device.create_image(&info, None)?, usage);
         let needs = device.get_image_memory_requirements(owned.raw);
         let index = shared.memory_type(needs.memory_type_bits, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
         owned.memory = device.allocate_memory(
@@ -126,17 +113,33 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
             None,
         )?;
         device.bind_image_memory(owned.raw, owned.memory, 0)?;
-        owned.view = device.create_image_view(
-            &vk::ImageViewCreateInfo {
-                image: owned.raw,
-                view_type,
-                format,
-                subresource_range: WHOLE,
-                ..Default::default()
-            },
-            None,
-        )?;
+        with_view(owned, shape)
     }
+}
+
+/// # Safety
+/// The image has its memory, and this shape.
+pub unsafe fn with_view(mut owned: objects::Image, shape: &ImageShape) -> Result<(handles::Image, Abilities)> {
+    use vk::ImageViewType as View;
+    let (format, offered, can) = usage_of(&owned.shared, shape.format);
+    let has = |usage| (owned.usage & offered).contains(usage);
+    let abilities = Abilities {
+        sample: has(Usage::SAMPLED),
+        filter: can.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR),
+        store: has(Usage::STORAGE),
+        copy: has(COPY),
+    };
+    let view_type = match (shape.dimensions, shape.arrayed) {
+        (1, false) => View::TYPE_1D,
+        (1, true) => View::TYPE_1D_ARRAY,
+        (2, false) => View::TYPE_2D,
+        (2, true) => View::TYPE_2D_ARRAY,
+        _ => View::TYPE_3D,
+    };
+    let range = vk::ImageSubresourceRange { layer_count: shape.extent().1, ..WHOLE };
+    let info = vk::ImageViewCreateInfo::default().image(owned.raw).view_type(view_type).format(format);
+    // SAFETY: the caller's contract.
+    owned.view = unsafe { owned.shared.device.create_image_view(&info.subresource_range(range), None) }?;
     Ok((handles::Image::Vulkan(owned), abilities))
 }
 
@@ -187,5 +190,5 @@ pub fn create_texels(
     let mut owned = objects::Texels::empty(shared);
     // SAFETY: the range, alignment and format have just been checked.
     owned.view = unsafe { shared.device.create_buffer_view(&info, None) }?;
-    Ok((handles::Texels::Vulkan(owned), Abilities { sample: true, filter: false, store: true }))
+    Ok((handles::Texels::Vulkan(owned), Abilities { sample: true, filter: false, store: true, copy: true }))
 }

@@ -1,22 +1,30 @@
-//! The Vulkan back end: raw Vulkan, on a device that wgpu-hal finds. Only that gives reusable command buffers, push
-//! descriptors, several queues, specialisation and required subgroup sizes.
+//! The Vulkan back end: raw Vulkan, on a device that wgpu-hal finds or on the host's. Only that gives reusable command
+//! buffers, push descriptors, several queues, specialisation and required subgroup sizes.
 
 mod barriers;
 mod capabilities;
 mod code;
+mod debug;
 mod descriptors;
 mod device;
 mod encoder;
 mod extensions;
+mod host;
 mod images;
+pub mod instance;
 mod memory;
 pub mod objects;
 mod pipeline;
+mod sharing;
 mod submission;
 mod timing;
 
+pub use capabilities::Advice;
+pub use host::{HostDevice, QueueLock};
+pub use sharing::{HostBuffer, HostImage, Sharing};
+
 use super::{
-    Abilities, Backend, Block, Commands, CompileRequest, Compiled, ImageShape, MemoryClass, Properties, Region,
+    Abilities, Backend, Block, BlockRequest, Commands, CompileRequest, Compiled, ImageShape, Properties, Region,
     Submission, Timer, handles,
 };
 use crate::Options;
@@ -38,9 +46,25 @@ pub struct Vulkan {
 
 impl Vulkan {
     pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
-        let shared = Arc::new(SharedDevice::open(exposed, options)?);
+        SharedDevice::open(exposed, options).map(Self::on)
+    }
+
+    /// # Safety
+    /// `host` is true to its device, which outlasts the result and all that is made from it.
+    pub unsafe fn wrap(host: HostDevice, options: &Options) -> Result<Self> {
+        // SAFETY: the caller's contract.
+        unsafe { SharedDevice::wrap(host, options) }.map(Self::on)
+    }
+
+    /// `device` is its number.
+    pub fn sharing(&self, device: usize) -> Sharing<'_> {
+        Sharing { shared: &self.shared, device }
+    }
+
+    fn on(shared: SharedDevice) -> Self {
+        let shared = Arc::new(shared);
         let submitters = (0..shared.counters.len()).map(|queue| Submitter::new(shared.clone(), queue).into()).collect();
-        Ok(Self { submitters, shared })
+        Self { submitters, shared }
     }
 }
 
@@ -49,8 +73,8 @@ impl Backend for Vulkan {
         &self.shared.properties
     }
 
-    fn create_block(&self, size: usize, class: MemoryClass) -> Result<Block> {
-        memory::create(&self.shared, size, class)
+    fn create_block(&self, request: BlockRequest) -> Result<Block> {
+        memory::create(&self.shared, request)
     }
 
     unsafe fn import_block(&self, memory: *mut u8, size: usize) -> Result<Block> {

@@ -3,6 +3,7 @@
 //! One is made with null handles, which are then filled in, so that an early return frees what exists by then.
 
 use super::device::SharedDevice;
+use crate::base::Result;
 use ash::vk;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -39,10 +40,19 @@ object! {
         memory: vk::DeviceMemory,
         /// Its share of [`SharedDevice::window_used`].
         window_bytes: u64,
+        /// The size of its memory, if that can be exported, or else zero.
+        exportable_size: u64,
+        usage: vk::BufferUsageFlags,
+        borrows_raw: bool,
+        borrows_memory: bool,
     }
     |this, device| {
-        device.destroy_buffer(this.raw, None);
-        device.free_memory(this.memory, None);
+        if !this.borrows_raw {
+            device.destroy_buffer(this.raw, None);
+        }
+        if !this.borrows_memory {
+            device.free_memory(this.memory, None);
+        }
         this.shared.window_used.fetch_sub(this.window_bytes, Ordering::Relaxed);
     }
 }
@@ -52,11 +62,40 @@ object! {
         raw: vk::Image,
         memory: vk::DeviceMemory,
         view: vk::ImageView,
+        usage: vk::ImageUsageFlags,
+        borrows_raw: bool,
     }
     |this, device| {
         device.destroy_image_view(this.view, None);
-        device.destroy_image(this.raw, None);
+        if !this.borrows_raw {
+            device.destroy_image(this.raw, None);
+        }
         device.free_memory(this.memory, None);
+    }
+}
+
+object! {
+    /// A timeline semaphore.
+    Semaphore {
+        raw: vk::Semaphore,
+        is_exportable: bool,
+        borrows_raw: bool,
+    }
+    |this, device| if !this.borrows_raw {
+        device.destroy_semaphore(this.raw, None)
+    }
+}
+
+impl Semaphore {
+    pub fn value(&self) -> Result<u64> {
+        // SAFETY: the semaphore is this device's.
+        Ok(unsafe { self.shared.device.get_semaphore_counter_value(self.raw) }?)
+    }
+
+    pub fn signal(&self, value: u64) -> Result<()> {
+        let info = vk::SemaphoreSignalInfo::default().semaphore(self.raw).value(value);
+        // SAFETY: the semaphore is this device's.
+        Ok(unsafe { self.shared.device.signal_semaphore(&info) }?)
     }
 }
 

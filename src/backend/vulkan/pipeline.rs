@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<Compiled> {
     let entry = &request.program.entry_points[request.entry];
+    let name = &entry.name;
     let code = super::code::for_device(shared, request)?;
     let descriptor_type = |kind| match kind {
         BindingKind::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
@@ -89,6 +90,7 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
         device.destroy_shader_module(module, None);
         created.map_err(|(_, result)| result)?[0]
     };
+    super::debug::name(shared, pipeline.raw, name);
     Ok(Compiled {
         handle: handles::Pipeline::Vulkan(pipeline),
         constants: code.constants,

@@ -5,7 +5,7 @@ use super::device::SharedDevice;
 use super::encoder::Encoder;
 use super::objects::CommandBuffer;
 use super::timing::Timestamps;
-use crate::backend::{Batch, Command, MAX_QUEUES, Submission};
+use crate::backend::{Batch, Command, DebugGroups, Gate, MAX_QUEUES, Submission, Timeline};
 use crate::base::Result;
 use ash::vk;
 use smallvec::SmallVec;
@@ -53,14 +53,16 @@ impl Submitter {
             self.barriers = Barriers::default();
         }
         self.waits = submission.waits;
-        for run in submission.batches.chunk_by(|one, next| one.encoded.is_none() && next.encoded.is_none()) {
+        let is_lowered = |batch: &Batch| batch.encoded.is_none() && batch.commands.gate.is_none();
+        for run in submission.batches.chunk_by(|one, next| is_lowered(one) && is_lowered(next)) {
             // What a failure or an encoded batch leaves behind is not tracked.
             let barriers = std::mem::replace(&mut self.barriers, Barriers::unknown());
             // SAFETY: the caller's contract.
             unsafe {
-                match run[0].encoded {
-                    Some(encoded) => self.enqueue(encoded.vulkan().raw, true)?,
-                    None => {
+                match (run[0].encoded, &run[0].commands.gate) {
+                    (Some(encoded), _) => self.enqueue(&[encoded.vulkan().raw], &Gate::default(), true)?,
+                    (None, Some(gate)) => self.enqueue(&[], gate, true)?,
+                    (None, None) => {
                         let submitted = self.submit_in_pieces(run, barriers, timestamps);
                         self.barriers = submitted.inspect_err(|_| self.drain_unsignalled())?;
                     }
@@ -85,20 +87,22 @@ impl Submitter {
         let mut left = batches.iter().map(|it| usize::from(it.needs_barrier) + it.commands.items.len()).sum::<usize>();
         let mut size = if timestamps.is_some() { left } else { FIRST_PIECE };
         let serial = self.shared.counters[self.queue].serials.submitted() + 1;
+        let mut groups = DebugGroups::default();
         while left > 0 {
             let count = if left < size * 3 / 2 { left } else { size };
             (left, size) = (left - count, LARGEST_PIECE.min(size * 7 / 4));
             let mut encoder = self.ready.take().map_or_else(|| self.begin(), Ok)?;
             encoder.barriers = barriers;
+            encoder.enter_groups(&groups);
             timestamps.inspect(|timestamps| encoder.time(timestamps));
             commands.by_ref().take(count).try_for_each(|(list, command)| encoder.record(list, command))?;
             if left == 0 && batches.iter().any(|batch| batch.commands.writes_for_host) {
                 encoder.show_to_host();
             }
-            barriers = encoder.barriers.clone();
+            (barriers, groups) = (encoder.barriers.clone(), encoder.groups.clone());
             let buffer = encoder.end()?;
             // SAFETY: the caller's contract, and `used` keeps the command buffer.
-            unsafe { self.enqueue(buffer.raw, left == 0) }?;
+            unsafe { self.enqueue(&[buffer.raw], &Gate::default(), left == 0) }?;
             self.used.push_back(Used { serial, buffer, _timestamps: timestamps.cloned() });
         }
         // If this fails, the next submission tries again.
@@ -110,9 +114,8 @@ impl Submitter {
     fn drain_unsignalled(&mut self) {
         let (shared, serials) = (&self.shared, &self.shared.counters[self.queue].serials);
         if self.used.back().is_some_and(|last| last.serial > serials.submitted()) {
-            let queue = shared.queues[self.queue % shared.queues.len()].lock();
-            // SAFETY: the lock gives this thread the queue.
-            drop(serials.watch(unsafe { shared.device.queue_wait_idle(*queue) }));
+            // SAFETY: this thread has the queue.
+            drop(serials.watch(shared.with_queue(self.queue, |queue| unsafe { shared.device.queue_wait_idle(queue) })));
         }
     }
 
@@ -140,33 +143,37 @@ impl Submitter {
     /// Later pieces on the queue come after the waits of this one. Only the last signals a serial, which stalls the device.
     ///
     /// # Safety
-    /// The command buffer is recorded, and it and all that it refers to last until the serial has finished.
-    unsafe fn enqueue(&mut self, command_buffer: vk::CommandBuffer, is_last: bool) -> Result<()> {
+    /// The command buffers are recorded, and they and all that is referred to last until the serial has finished.
+    unsafe fn enqueue(&mut self, command_buffers: &[vk::CommandBuffer], gate: &Gate, is_last: bool) -> Result<()> {
+        type Points = (SmallVec<[vk::Semaphore; MAX_QUEUES]>, SmallVec<[u64; MAX_QUEUES]>);
         let shared = &self.shared;
-        let waits = shared.counters.iter().zip(std::mem::take(&mut self.waits)).filter(|&(_, serial)| serial > 0);
-        let (awaited, awaited_serials): (SmallVec<[_; MAX_QUEUES]>, SmallVec<[_; MAX_QUEUES]>) =
-            waits.map(|(counter, serial)| (counter.semaphore, serial)).unzip();
-        let stages = [vk::PipelineStageFlags::ALL_COMMANDS; MAX_QUEUES];
+        let raw = |(timeline, value): &(Arc<Timeline>, u64)| (timeline.handle.vulkan().raw, *value);
+        let counters = shared.counters.iter().map(|counter| counter.semaphore);
+        let waits = counters.zip(std::mem::take(&mut self.waits)).filter(|&(_, serial)| serial > 0);
+        let (awaited, awaited_values): Points = waits.chain(gate.waits.iter().map(raw)).unzip();
+        let stages = SmallVec::<[_; MAX_QUEUES]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, awaited.len());
         let counter = &shared.counters[self.queue];
-        let submit = |serials: &[u64]| {
-            let (command_buffers, semaphores) = ([command_buffer], [counter.semaphore]);
+        let submit = |serial: Option<u64>| {
+            let own = serial.map(|serial| (counter.semaphore, serial));
+            let (signalled, signalled_values): Points = gate.signals.iter().map(raw).chain(own).unzip();
             let mut timeline = vk::TimelineSemaphoreSubmitInfo::default()
-                .wait_semaphore_values(&awaited_serials)
-                .signal_semaphore_values(serials);
+                .wait_semaphore_values(&awaited_values)
+                .signal_semaphore_values(&signalled_values);
             let info = vk::SubmitInfo::default()
                 .wait_semaphores(&awaited)
-                .wait_dst_stage_mask(&stages[..awaited.len()])
-                .command_buffers(&command_buffers)
-                .signal_semaphores(&semaphores[..serials.len()])
+                .wait_dst_stage_mask(&stages)
+                .command_buffers(command_buffers)
+                .signal_semaphores(&signalled)
                 .push_next(&mut timeline);
-            let queue = shared.queues[self.queue % shared.queues.len()].lock();
-            // SAFETY: the caller's contract, and the lock gives this thread the queue.
-            unsafe { shared.device.queue_submit(*queue, &[info], vk::Fence::null()) }
+            // SAFETY: the caller's contract, and this thread has the queue.
+            shared.with_queue(self.queue, |queue| unsafe {
+                shared.device.queue_submit(queue, &[info], vk::Fence::null())
+            })
         };
         if is_last {
-            counter.serials.advance(|serial| submit(&[serial])).map(drop)
+            counter.serials.advance(|serial| submit(Some(serial))).map(drop)
         } else {
-            counter.serials.watch(submit(&[]))
+            counter.serials.watch(submit(None))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Pooled memory. The back end makes large blocks, each with one buffer over it, and allocations
 //! are ranges of those: asking the driver takes hundreds of microseconds, and the pool under one.
 
-use crate::backend::{ALIGNMENT, Backend, Block, MemoryClass, Region};
+use crate::backend::{ALIGNMENT, Backend, Block, BlockRequest, MemoryClass, Region};
 use crate::base::{Code, Context, Result};
 use offset_allocator::Allocator as Ranges;
 use parking_lot::Mutex;
@@ -68,6 +68,14 @@ impl Pool {
         Ok(region)
     }
 
+    /// A block that is not pooled. If there is no room for it, the empty blocks make way.
+    pub fn create_block(&self, backend: &dyn Backend, request: BlockRequest) -> Result<Block> {
+        match backend.create_block(request) {
+            Err(error) if error.code() == Code::ResourceExhausted && self.trim() => backend.create_block(request),
+            created => created,
+        }
+    }
+
     fn create_pooled(
         &self,
         backend: &dyn Backend,
@@ -75,10 +83,7 @@ impl Pool {
         size: usize,
         tier: Option<usize>,
     ) -> Result<Arc<Pooled>> {
-        let block = match backend.create_block(size, class) {
-            Err(error) if error.code() == Code::ResourceExhausted && self.trim() => backend.create_block(size, class),
-            created => created,
-        }?;
+        let block = self.create_block(backend, BlockRequest::new(size, class))?;
         let units = tier.map_or(1, |_| size / ALIGNMENT);
         // A node for each of the smallest allocations that fit and for each gap between them.
         let smallest = if tier == Some(1) { TIERS[0].0 / ALIGNMENT } else { 1 };

@@ -2,11 +2,12 @@
 
 use super::job::{Job, Order, Work};
 use super::semaphore::{
-    AnySemaphore, Listener, Notices, Progress, Promise, Promiser, Semaphore, Timepoint, Timepoints,
+    AnySemaphore, ForeignSemaphore, Listener, Notices, Progress, Promise, Promiser, Semaphore, Timepoint, Timepoints,
 };
 use super::state::{Mirror, Parked, Start, State};
 use super::timing::Timing;
 use super::waiting;
+use crate::backend::Timeline;
 use crate::base::guard::catch;
 use crate::base::time::{self, Time};
 use crate::base::{Error, Result, trace};
@@ -78,15 +79,28 @@ impl Queue {
             match point.progress() {
                 Progress::Reached => {}
                 Progress::Promised(promise) if waiter.accepts(&promise) => job.frontier.include(promise.frontier),
+                Progress::Unknown
+                    if !waiter.is_on_host && point.own().is_some_and(|own| own.gate(point.value, self.gpu.handle)) =>
+                {
+                    job.gated.push(point.clone())
+                }
                 _ => unmet.push(point.clone()),
             }
+        }
+        if !unmet.is_empty() || waiter.is_on_host {
+            job.signals
+                .iter()
+                .filter_map(|point| Some((point.own()?, point.value)))
+                .for_each(|(own, value)| own.intend(value));
         }
         Notices::after(|notices| {
             let mut state = self.state.lock();
             if !unmet.is_empty() {
                 return self.park(state, job, waiter, &unmet, notices);
             }
-            if let Some((MAX_RUNNING.., oldest)) = state.running.backlog(order) {
+            if let Some((MAX_RUNNING.., oldest)) = state.running.backlog(order)
+                && !self.gpu.scheduler.is_gated()
+            {
                 // In a callback this fails at once, and the job goes ahead.
                 MutexGuard::unlocked(&mut state, || self.help(oldest, LONGEST_THROTTLE, false).ok());
             }
@@ -126,7 +140,10 @@ impl Queue {
         let waiter = Arc::new(Waiter { number, ..waiter });
         for point in unmet {
             let semaphore = match &point.semaphore {
-                AnySemaphore::Own(own) => own.clone(),
+                AnySemaphore::Own(own) => {
+                    self.watch_if_shared(&mut state, own);
+                    own.clone()
+                }
                 AnySemaphore::Foreign(foreign) => {
                     self.wake_worker.notify_one();
                     let new = || Mirror { foreign: foreign.clone(), own: Semaphore::new(0) };
@@ -138,6 +155,20 @@ impl Queue {
             parked.subscriptions.extend(subscription.map(|subscription| (semaphore, subscription)));
         }
         state.parked.insert(number, parked);
+    }
+
+    /// Has the host's own device work see a semaphore, and gives what it sees.
+    pub fn share(&self, semaphore: &Arc<Semaphore>) -> Result<Arc<Timeline>> {
+        let timeline = semaphore.share(|value| self.gpu.vulkan()?.create_timeline(value))?;
+        self.watch_if_shared(&mut self.state.lock(), semaphore);
+        Ok(timeline)
+    }
+
+    fn watch_if_shared(&self, state: &mut State, own: &Arc<Semaphore>) {
+        if own.timeline().is_some() {
+            state.mirrors.insert(own.identity(), Mirror { foreign: own.clone(), own: own.clone() });
+            self.wake_worker.notify_one();
+        }
     }
 
     /// One of a parked job's waits has been heard of. The first failure ends the job at once.
@@ -162,7 +193,7 @@ impl Queue {
     }
 
     fn start(&self, mut state: MutexGuard<State>, mut job: Job, notices: &mut Notices) {
-        let lists: Lists = match &job.work {
+        let mut lists: Lists = match &job.work {
             Work::Lists(lists) => lists.iter().filter(|list| list.has_work()).cloned().collect(),
             Work::Hold(_) => Lists::new(),
             Work::Host(_) => {
@@ -171,12 +202,15 @@ impl Queue {
                 return;
             }
         };
+        job.add_gates(&mut lists, self.gpu.handle);
+        job.frontier.include(state.running.latest(job.order));
         if !lists.is_empty() {
-            let ticket = self.gpu.scheduler.admit(lists, self.timing.is_wanted());
+            let ticket = self.gpu.scheduler.admit(lists, job.frontier, self.timing.is_wanted());
             job.ticket = Some(ticket);
             job.frontier.include(ticket);
         }
-        let start = Start { ticket: job.ticket, signals: job.signals.clone(), frontier: state.running.push(job) };
+        let start = Start { ticket: job.ticket, signals: job.signals.clone(), frontier: job.frontier };
+        state.running.push(job);
         state.was_used = true;
         if notices.delivered > FAIR_SHARE {
             state.starts.push_back(start);

@@ -14,6 +14,9 @@
 //! flushed it *promises* its signals, which lets the jobs that wait for them start behind it. Retiring drops its work and
 //! then signals or fails its semaphores. One thread at a time retires: one that waits, or else the worker.
 //!
+//! A semaphore that is *shared* with the host's own device work never parks a job. The job starts at once, between
+//! *gates* at which the device waits and signals, so that the host can submit what follows it as soon as the call returns.
+//!
 //! # Locks
 //!
 //! The queue's lock comes first. A semaphore's or the scheduler's may be taken under it, and nothing under those. No lock
@@ -23,6 +26,7 @@
 mod job;
 mod jobs;
 mod semaphore;
+mod shared;
 mod state;
 mod timing;
 mod waiting;

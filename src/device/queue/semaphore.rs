@@ -1,6 +1,8 @@
 //! The device's semaphores. They live on the host, so they are cheap to make, can be waited for
-//! before anything will signal them, and can fail.
+//! before anything will signal them, and can fail. One gets a timeline on the device only when the host asks to share it.
 
+use super::shared::Shared;
+use crate::backend::Timeline;
 use crate::base::{Error, Result};
 use crate::device::scheduler::Frontier;
 use parking_lot::Mutex;
@@ -19,6 +21,11 @@ struct State {
     promises: VecDeque<(u64, Promise)>,
     listeners: BTreeMap<Subscription, Arc<dyn Listener>>,
     arrivals: u64,
+    /// The highest value that a job is to signal which the device did not get at once.
+    intended: u64,
+    /// The highest value that the device has been told to wait for.
+    awaited: u64,
+    shared: Option<Box<Shared>>,
 }
 
 /// The value that a listener wants, and then its place among the listeners.
@@ -145,7 +152,12 @@ impl Timepoint {
     pub(super) fn conclude(&self, outcome: &Result<()>, notices: &mut Notices) {
         let concluded = match (&self.semaphore, outcome) {
             (AnySemaphore::Own(semaphore), _) => {
-                return semaphore.settle(outcome.clone().map(|()| self.value), notices);
+                let mut state = semaphore.0.lock();
+                if let Some(shared) = &mut state.shared {
+                    shared.forget(self.value);
+                    state.intended = state.intended.max(if outcome.is_err() { self.value } else { 0 });
+                }
+                return state.settle(outcome.clone().map(|()| self.value), notices);
             }
             (AnySemaphore::Foreign(semaphore), Ok(())) => semaphore.signal(self.value),
             (AnySemaphore::Foreign(semaphore), Err(cause)) => semaphore.fail(cause.clone()),
@@ -157,12 +169,44 @@ impl Timepoint {
 }
 
 impl State {
+    /// Its value, with what the host's own work has signalled. Our own signals count only once they are retired.
+    fn reached(&self) -> Result<u64> {
+        match (&self.failure, &self.shared) {
+            (Some(cause), _) => Err(cause.clone()),
+            (None, None) => Ok(self.value),
+            (None, Some(shared)) => {
+                let before_ours = self.promises.front().map_or(u64::MAX, |(promised, _)| promised - 1);
+                Ok(shared.timeline.value()?.min(before_ours).max(self.value))
+            }
+        }
+    }
+
+    /// A timeline cannot fail, so after a failure it rises past all that anything may be waiting for.
+    fn keep_timeline_up(&self) {
+        let value = if self.failure.is_some() { self.value.max(self.awaited).max(self.intended) } else { self.value };
+        self.shared.as_ref().inspect(|shared| shared.keep_up(value));
+    }
+
+    fn settle(&mut self, outcome: Result<u64>, notices: &mut Notices) {
+        match outcome {
+            _ if self.failure.is_some() => {}
+            Ok(value) if value > self.value => self.raise(value, notices),
+            Ok(_) => {}
+            Err(cause) => {
+                self.value = self.reached().unwrap_or(self.value);
+                (self.failure, self.promises) = (Some(cause.clone()), VecDeque::new());
+                notices.add(std::mem::take(&mut self.listeners).into_iter(), Progress::Failed(cause));
+            }
+        }
+        self.keep_timeline_up();
+    }
+
     fn progress(&self, value: u64) -> Progress {
         let promised = || self.promises.get(self.promises.partition_point(|&(promised, _)| promised < value));
-        match &self.failure {
-            Some(cause) => Progress::Failed(cause.clone()),
-            None if self.value >= value => Progress::Reached,
-            None => promised().map_or(Progress::Unknown, |(_, promise)| Progress::Promised(promise.clone())),
+        match self.reached() {
+            Err(cause) => Progress::Failed(cause),
+            Ok(reached) if reached >= value => Progress::Reached,
+            Ok(_) => promised().map_or(Progress::Unknown, |(_, promise)| Progress::Promised(promise.clone())),
         }
     }
 
@@ -186,8 +230,7 @@ impl Semaphore {
     pub fn query(&self) -> Result<u64> {
         let queue = self.0.lock().promises.front().and_then(|(_, promise)| promise.queue.upgrade());
         queue.inspect(|queue| queue.retire());
-        let state = self.0.lock();
-        state.failure.clone().map_or(Ok(state.value), Err)
+        self.0.lock().reached()
     }
 
     /// The host's signal.
@@ -197,13 +240,9 @@ impl Semaphore {
             if let Some(cause) = &state.failure {
                 fail!(FailedPrecondition, "the semaphore has failed: {cause}");
             }
-            ensure!(
-                value > state.value,
-                OutOfRange,
-                "a semaphore only rises: it is at {}, and was signalled to {value}",
-                state.value
-            );
-            state.raise(value, notices);
+            let now = state.reached()?;
+            ensure!(value > now, OutOfRange, "a semaphore only rises: it is at {now}, and was signalled to {value}");
+            state.settle(Ok(value), notices);
             Ok(())
         })
     }
@@ -214,16 +253,50 @@ impl Semaphore {
 
     /// Raises it if it is lower, or fails it. The first failure stays.
     pub(super) fn settle(&self, outcome: Result<u64>, notices: &mut Notices) {
+        self.0.lock().settle(outcome, notices);
+    }
+
+    /// One that is the host's timeline.
+    pub fn wrap(timeline: Timeline) -> Arc<Self> {
+        Arc::new(Self(State { shared: Some(Shared::new(timeline, 0).into()), ..State::default() }.into()))
+    }
+
+    /// Its timeline, which `create` makes at a value if it has none.
+    pub(super) fn share(&self, create: impl FnOnce(u64) -> Result<Timeline>) -> Result<Arc<Timeline>> {
         let mut state = self.0.lock();
-        match outcome {
-            _ if state.failure.is_some() => {}
-            Ok(value) if value > state.value => state.raise(value, notices),
-            Ok(_) => {}
-            Err(cause) => {
-                (state.failure, state.promises) = (Some(cause.clone()), VecDeque::new());
-                notices.add(std::mem::take(&mut state.listeners).into_iter(), Progress::Failed(cause));
-            }
-        }
+        let shared = match state.shared.take() {
+            Some(shared) => shared,
+            None => Shared::new(create(state.reached()?)?, state.promises.back().map_or(0, |last| last.0)).into(),
+        };
+        Ok(state.shared.insert(shared).timeline.clone())
+    }
+
+    pub(super) fn timeline(&self) -> Option<Arc<Timeline>> {
+        self.0.lock().shared.as_ref().map(|shared| shared.timeline.clone())
+    }
+
+    /// A job that is to signal `value` has not gone to the device.
+    pub(super) fn intend(&self, value: u64) {
+        let mut state = self.0.lock();
+        state.intended = state.intended.max(value);
+    }
+
+    /// Says whether `device` is to wait for `value` by itself. It must not for the signal of a job that it has not got,
+    /// which might end up behind the wait on the same queue.
+    pub(super) fn gate(&self, value: u64, device: usize) -> bool {
+        let mut state = self.0.lock();
+        let is_shared = state.shared.as_ref().is_some_and(|shared| shared.timeline.device == device);
+        let is_gated = is_shared && state.failure.is_none() && state.intended < value;
+        state.awaited = state.awaited.max(if is_gated { value } else { 0 });
+        is_gated
+    }
+
+    /// The timeline on which `device` is to signal `value`, if it can.
+    pub(super) fn send(&self, value: u64, device: usize) -> Option<Arc<Timeline>> {
+        let mut state = self.0.lock();
+        let is_sound = state.failure.is_none();
+        let shared = state.shared.as_mut().filter(|shared| is_sound && shared.timeline.device == device)?;
+        shared.send(value).then(|| shared.timeline.clone())
     }
 
     pub(super) fn promise(&self, value: u64, promise: Promise, notices: &mut Notices) {
@@ -265,5 +338,24 @@ impl Semaphore {
 
     pub(in crate::device) fn has_listeners(&self) -> bool {
         !self.0.lock().listeners.is_empty()
+    }
+}
+
+impl ForeignSemaphore for Semaphore {
+    fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    fn query(&self) -> Result<u64> {
+        self.query()
+    }
+
+    fn signal(&self, value: u64) -> Result<()> {
+        self.signal(value)
+    }
+
+    fn fail(&self, cause: Error) -> Result<()> {
+        self.fail(cause);
+        Ok(())
     }
 }

@@ -30,7 +30,8 @@ pub struct Start {
     pub signals: Timepoints,
 }
 
-/// A foreign semaphore, and one of ours that the worker keeps level with it. Parked jobs listen to ours.
+/// A foreign semaphore, and one of ours that the worker keeps level with it. Parked jobs listen to ours. A shared
+/// semaphore, which also rises unannounced, is its own mirror.
 #[derive(Clone)]
 pub struct Mirror {
     pub foreign: Arc<dyn ForeignSemaphore>,
@@ -65,15 +66,20 @@ pub struct Running {
 }
 
 impl Running {
-    /// Gives the job's whole frontier.
-    pub fn push(&mut self, mut job: Job) -> Frontier {
-        let jobs = self.orders.entry(job.order).or_default();
-        job.frontier.include(jobs.back().map(|earlier| earlier.frontier).unwrap_or_default());
+    /// The frontier of an order's latest job, which that of the next must cover.
+    pub fn latest(&self, order: Order) -> Frontier {
+        self.orders.get(&order).and_then(VecDeque::back).map(|job| job.frontier).unwrap_or_default()
+    }
+
+    pub fn push(&mut self, mut job: Job) {
         self.started += 1;
         job.started = self.started;
-        let frontier = job.frontier;
-        jobs.push_back(job);
-        frontier
+        self.orders.entry(job.order).or_default().push_back(job);
+    }
+
+    /// All that the device waits for by itself.
+    pub fn gated(&self) -> Timepoints {
+        self.orders.values().flatten().flat_map(|job| job.gated.iter().cloned()).collect()
     }
 
     /// How many jobs an order has, and the frontier of its oldest.

@@ -79,9 +79,11 @@ fn sleep(points: &[Timepoint], any: bool, limit: Duration) {
     let mut limit = limit.min(LONGEST_SLEEP);
     let mut subscriptions = Vec::new();
     for point in points.iter().filter(|point| any || !matches!(point.progress(), Progress::Reached)) {
-        match point.own() {
-            Some(own) => subscriptions.push((own, Notices::after(|it| own.listen(point.value, sleeper.clone(), it)))),
-            None => limit = limit.min(POLL / 4),
+        if let Some(own) = point.own() {
+            subscriptions.push((own, Notices::after(|it| own.listen(point.value, sleeper.clone(), it))));
+        }
+        if point.own().is_none_or(|own| own.timeline().is_some()) {
+            limit = limit.min(POLL / 4);
         }
     }
     if !subscriptions.is_empty() || limit <= POLL {

@@ -6,17 +6,20 @@
 
 use super::Queue;
 use super::job::Job;
-use super::semaphore::{Notices, Promiser};
+use super::semaphore::{Notices, Progress, Promiser};
 use super::state::State;
 use super::waiting::POLL;
 use crate::base::guard::catch;
-use crate::base::{Result, threads};
+use crate::base::{Error, Result, threads};
 use parking_lot::MutexGuard;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 const POLLS_BEFORE_PARKING: u32 = 25;
+/// How long a queue that is closing waits for the host's own device work, which may never come.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Dropping it closes the queue: running work is finished, and work that still waits is failed.
 pub struct Worker {
@@ -52,8 +55,15 @@ impl Drop for Worker {
 
 fn serve(queue: &Queue) -> Result<()> {
     let mut state = queue.state.lock();
-    let mut quiet_polls = 0;
+    let (mut quiet_polls, mut closed_at) = (0, None);
     loop {
+        if state.is_closed && closed_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+            let gated = state.running.gated();
+            MutexGuard::unlocked(&mut state, || {
+                let unmet = gated.into_iter().filter(|point| matches!(point.progress(), Progress::Unknown));
+                unmet.for_each(|point| point.own().into_iter().for_each(|own| own.fail(released())));
+            });
+        }
         let has_progressed = poll_foreign_semaphores(&mut state);
         if let Some(start) = state.starts.pop_front() {
             MutexGuard::unlocked(&mut state, || {
@@ -74,10 +84,7 @@ fn serve(queue: &Queue) -> Result<()> {
             });
         } else if state.is_closed && state.retirer.is_none() {
             // Under the same lock, or a wait that is met meanwhile would leave a host job with nobody to do it.
-            queue.fail_parked(
-                state,
-                &error!(Cancelled, "the device was released while this work waited for a semaphore"),
-            );
+            queue.fail_parked(state, &released());
             return Ok(());
         } else if !has_progressed {
             quiet_polls = if std::mem::take(&mut state.was_used) { 0 } else { quiet_polls + 1 };
@@ -89,6 +96,10 @@ fn serve(queue: &Queue) -> Result<()> {
             }
         }
     }
+}
+
+fn released() -> Error {
+    error!(Cancelled, "the device was released while this work waited for a semaphore")
 }
 
 /// Asks each once, however many jobs wait for it, and says whether that ended any wait.

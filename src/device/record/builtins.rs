@@ -17,15 +17,12 @@ enum Builtin {
 impl Gpu {
     /// Compiled on first use, so that opening a device stays quick.
     fn builtin(&self, kernel: Builtin) -> Result<&Arc<Pipeline>> {
-        let cell = &self.builtins[kernel as usize];
-        if let Some(pipeline) = cell.get() {
-            return Ok(pipeline);
-        }
-        let pipeline = threads::on_large_stack(|| {
-            let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
-            self.compile(&program, kernel as usize, &SpecValues::new())
-        })?;
-        Ok(cell.get_or_init(|| pipeline))
+        self.builtins[kernel as usize].get_or_try_init(|| {
+            threads::on_large_stack(|| {
+                let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
+                self.compile(&program, kernel as usize, &SpecValues::new())
+            })
+        })
     }
 
     pub fn prepare_builtins(&self) -> Result<()> {

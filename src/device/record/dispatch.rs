@@ -2,7 +2,7 @@
 //! looks for it.
 
 use super::{Recorder, Resource, check_resource};
-use crate::backend::{Descriptor, Grid, MemoryClass, Pipeline, Properties, Region};
+use crate::backend::{Descriptor, Grid, MemoryClass, Pipeline, Properties, Region, Usage};
 use crate::base::{Context, Result};
 use crate::program::{Binding, BindingKind, Constants, Slot};
 use smallvec::SmallVec;
@@ -29,6 +29,9 @@ impl Recorder {
         constants: &[u8],
         grid: Grid,
     ) -> Result<()> {
+        if let Grid::Indirect(counts) = &grid {
+            counts.block().check_usage(Usage::Indirect)?;
+        }
         if let Grid::Counts(counts) = grid {
             let limits = self.gpu.properties().max_workgroup_count;
             if counts.contains(&0) {
@@ -60,10 +63,10 @@ impl Recorder {
                 let Resource::Buffer(bound) = find(Slot { set: 0, binding })? else {
                     fail!(InvalidArgument, "binding {binding} takes a buffer")
                 };
-                addresses.push(self.address_of(&bound.region));
+                addresses.push(self.address_of(&bound.region)?);
             }
             let table = self.stage(bytemuck::cast_slice(&addresses), addresses.len() * 8)?;
-            prefix[..8].copy_from_slice(&self.address_of(&table).to_le_bytes());
+            prefix[..8].copy_from_slice(&self.address_of(&table)?.to_le_bytes());
         }
         let pushed: [&[u8]; 2] = match pipeline.constants {
             Constants::Push => [&[], constants],
@@ -116,6 +119,7 @@ impl Recorder {
             return self.stage(&[], 4).map(|zeros| self.list.commands.bindings.push_buffer(&zeros, 1));
         }
         if binding.kind == BindingKind::UniformBuffer {
+            region.block().check_usage(Usage::Uniform)?;
             length = length.min(max_uniform_size);
         }
         ensure!(length <= limit, OutOfRange, "a binding of {length} bytes is over the device's limit of {limit}");

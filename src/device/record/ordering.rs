@@ -5,9 +5,10 @@
 //! those, and barriers go only between levels. Commands of one epoch never wait for each other, as the caller asked, but
 //! those that conflict keep their order.
 
-use crate::backend::{Command, Commands};
+use crate::backend::{Command, Commands, DebugGroups};
 use crate::device::footprint::{Access, Footprint, collect_accesses};
 use std::cell::RefCell;
+use std::mem::replace;
 use std::ops::Range;
 
 /// Commands move only within a window of this many commands and accesses, so each costs a bounded time.
@@ -15,7 +16,7 @@ const WINDOW: usize = 1024;
 /// A thread keeps its working arrays unless they have grown past this.
 const MAX_KEPT: usize = 1 << 14;
 
-/// A command other than a barrier.
+/// A command that does work.
 pub struct Step {
     pub epoch: usize,
     /// In the array of all accesses.
@@ -33,19 +34,12 @@ pub fn order(list: &mut Commands) -> Footprint {
         collect_accesses(list, command, &mut accesses);
         match command {
             Command::Barrier => epoch += 1,
+            Command::Groups(_) => {}
             _ => steps.push(Step { epoch, accesses: first..accesses.len() }),
         }
     }
     if !is_settled(&steps, &accesses) {
-        let mut leveled: Vec<_> = (levels(&steps, &accesses).into_iter())
-            .zip(list.items.drain(..).filter(|command| !matches!(command, Command::Barrier)))
-            .collect();
-        leveled.sort_by_key(|(level, _)| *level);
-        let mut current = 0;
-        for (level, command) in leveled {
-            list.items.extend((std::mem::replace(&mut current, level) != level).then_some(Command::Barrier));
-            list.items.push(command);
-        }
+        regroup(&mut list.items, levels(&steps, &accesses));
     }
     let footprint = Footprint::of(&accesses);
     if steps.capacity().max(accesses.capacity()) <= MAX_KEPT {
@@ -54,6 +48,27 @@ pub fn order(list: &mut Commands) -> Footprint {
         ARRAYS.try_with(|arrays| arrays.replace((steps, accesses))).ok();
     }
     footprint
+}
+
+/// Sorts the steps by their levels. Each stays in its debug groups.
+fn regroup(items: &mut Vec<Command>, levels: Vec<usize>) {
+    let (mut groups, mut leveled, mut levels) =
+        (vec![DebugGroups::default()], Vec::with_capacity(levels.len()), levels.into_iter());
+    for command in items.drain(..) {
+        match command {
+            Command::Barrier => {}
+            Command::Groups(entered) => groups.push(entered),
+            step => leveled.push((levels.next().unwrap_or_default(), groups.len() - 1, step)),
+        }
+    }
+    leveled.sort_by_key(|(level, ..)| *level);
+    let (mut current_level, mut current_group) = (0, 0);
+    for (level, group, command) in leveled {
+        items.extend((replace(&mut current_level, level) != level).then_some(Command::Barrier));
+        items.extend((replace(&mut current_group, group) != group).then(|| Command::Groups(groups[group].clone())));
+        items.push(command);
+    }
+    items.extend((current_group != 0).then(|| Command::Groups(DebugGroups::default())));
 }
 
 /// Whether it is quick to see that nothing can change: there is one epoch, or each command waits for the one before.
@@ -118,7 +133,7 @@ impl Marks {
 
     /// Gives the next step its level in the window, and marks what it touches.
     fn place(&mut self, step: &Step, accesses: &[Access]) -> usize {
-        self.epoch_number += u16::from(std::mem::replace(&mut self.epoch, step.epoch) != step.epoch);
+        self.epoch_number += u16::from(replace(&mut self.epoch, step.epoch) != step.epoch);
         let segment = |location| self.ends.partition_point(|&end| end < location);
         let span = |access: &Access| (segment(access.range.start)..segment(access.range.end), access.is_write);
         self.spans.clear();

@@ -9,6 +9,7 @@ use crate::device::layout::{MAX_CONSTANTS, constant_bytes};
 use crate::device::memory::{HeldSlice, Slice};
 use crate::program::Slot;
 use smallvec::SmallVec;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 pub enum Operand {
@@ -40,6 +41,8 @@ pub type Prepared = Box<dyn Fn(&mut Recorder) -> Result<()> + Send + Sync>;
 
 pub enum Call {
     Barrier,
+    BeginGroup(Arc<CStr>),
+    EndGroup,
     Fill(Operand, SmallVec<[u8; 4]>),
     Update(Vec<u8>, Operand),
     Copy(Operand, Operand),
@@ -73,6 +76,8 @@ impl Player {
         let recorder = &mut self.recorder;
         match call {
             Call::Barrier => recorder.barrier(),
+            Call::BeginGroup(name) => recorder.begin_group(name.clone()),
+            Call::EndGroup => recorder.end_group(),
             Call::Fill(target, pattern) => {
                 let region = recorder.bind(target.resolve(table)?).writable()?;
                 check_pattern(pattern.len(), 0, region.length)?;

@@ -1,31 +1,40 @@
 //! Builds a command list, and keeps what its commands need.
 
 use super::ordering;
-use crate::backend::{ALIGNMENT, Command, Dispatch, Grid, MemoryClass, Pipeline, Region};
+use crate::backend::{ALIGNMENT, Command, DebugGroups, Dispatch, Grid, MemoryClass, Pipeline, Region, Usage};
 use crate::base::{AnyObject, Result};
 use crate::device::memory::{Bound, Slice};
 use crate::device::{CommandList, Gpu};
 use smallvec::SmallVec;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 /// Host data up to this size shares a chunk of inline memory.
 const INLINE_CHUNK: usize = 16 << 10;
 /// Enough to catch a command buffer's working set, at a cost that does not grow with it.
 const RECENT_BUFFERS: usize = 8;
+/// Debug groups that are deeper than this are not shown.
+const MAX_GROUP_DEPTH: usize = 64;
 
 pub struct Recorder {
     /// What is left of the current chunk of inline memory.
     inline: Option<Region>,
+    groups: DebugGroups,
+    /// How many debug groups are open.
+    depth: usize,
     pub(in crate::device) list: CommandList,
     pub gpu: Arc<Gpu>,
 }
 
 impl Recorder {
     pub fn new(gpu: Arc<Gpu>, is_reusable: bool) -> Self {
-        Self { gpu, list: CommandList::new(is_reusable), inline: None }
+        Self { gpu, list: CommandList::new(is_reusable), inline: None, groups: DebugGroups::default(), depth: 0 }
     }
 
     pub fn finish(mut self) -> Arc<CommandList> {
+        if self.depth > 0 {
+            self.list.commands.items.push(Command::Groups(DebugGroups::default()));
+        }
         self.list.footprint = Arc::new(ordering::order(&mut self.list.commands));
         Arc::new(self.list)
     }
@@ -60,15 +69,37 @@ impl Recorder {
         }
     }
 
+    pub fn begin_group(&mut self, name: Arc<CStr>) {
+        self.depth += 1;
+        if self.depth <= MAX_GROUP_DEPTH {
+            self.groups.0.push(name);
+            self.note_groups();
+        }
+    }
+
+    pub fn end_group(&mut self) {
+        self.depth = self.depth.saturating_sub(1);
+        if self.groups.0.len() > self.depth {
+            self.groups.0.pop();
+            self.note_groups();
+        }
+    }
+
+    fn note_groups(&mut self) {
+        self.list.commands.items.pop_if(|last| matches!(last, Command::Groups(_)));
+        self.list.commands.items.push(Command::Groups(self.groups.clone()));
+    }
+
     /// Has `work` run on the host each time the list finishes. It must not wait for the device.
     pub fn afterwards(&mut self, work: impl Fn() -> Result<()> + Send + Sync + 'static) {
         self.list.afterwards.push(Box::new(work));
     }
 
     /// The address by which a kernel may read and write `region`, which the list then keeps.
-    pub fn address_of(&mut self, region: &Region) -> u64 {
+    pub fn address_of(&mut self, region: &Region) -> Result<u64> {
+        region.block().check_usage(Usage::Address)?;
         self.list.regions.push(region.clone());
-        region.address()
+        Ok(region.address())
     }
 
     pub(super) fn note_write(&mut self, target: &Region) {

@@ -55,7 +55,12 @@ impl Replays {
                 [Some(it), None]
             }
             Call::Copy(source, target) => [Some(source), Some(target)],
-            Call::Barrier | Call::Constants(..) | Call::Dispatch(..) | Call::Prepared(_) => [None, None],
+            Call::Barrier
+            | Call::BeginGroup(_)
+            | Call::EndGroup
+            | Call::Constants(..)
+            | Call::Dispatch(..)
+            | Call::Prepared(_) => [None, None],
         });
         let slots = operands.filter_map(|operand| match operand? {
             Operand::Slot { slot, .. } => Some(*slot),

@@ -1,14 +1,15 @@
 //! Records fills and copies, each in the way that is fastest on the device.
 
 use super::Recorder;
-use crate::backend::{Command, MemoryClass, Region};
+use crate::backend::{Command, MemoryClass, Region, Usage};
 use crate::base::Result;
 
 impl Recorder {
     /// A CPU runs transfer commands faster than kernels, and so does a copy engine across the bus.
     fn prefers_command(&self, regions: &[&Region]) -> bool {
         let crosses_bus = regions.iter().any(|region| region.block().class == MemoryClass::Host);
-        !self.gpu.options.force.kernels && (self.gpu.properties().software || crosses_bus)
+        let is_allowed = regions.iter().all(|region| region.block().allows(Usage::Transfer));
+        is_allowed && !self.gpu.options.force.kernels && (self.gpu.properties().software || crosses_bus)
     }
 
     pub fn fill(&mut self, target: &Region, pattern: &[u8]) -> Result<()> {

@@ -79,11 +79,17 @@ pub struct Lane {
     pub taken: u64,
     /// How many flights shared the latest submission.
     pub last_group: u64,
+    /// The latest flight that waits for the host's own work.
+    gated: u64,
 }
 
 impl Lane {
     pub fn admitted(&self) -> u64 {
         self.finished + self.flights.len() as u64
+    }
+
+    pub fn is_gated(&self) -> bool {
+        self.gated > self.finished
     }
 
     /// None once it has finished.
@@ -130,9 +136,25 @@ impl Flights {
         Frontier(std::array::from_fn(|lane| self.lanes.get(lane).map_or(0, |lane| lane.finished)))
     }
 
-    pub fn admit(&mut self, lists: Lists, footprint: Arc<Footprint>, is_timed: bool, is_call: bool) -> Ticket {
-        let after = self.latest(|earlier| earlier.conflicts_with(&footprint));
+    /// `follows` is what the caller's semaphores put before it. Footprints keep that order wherever it matters, but for
+    /// the host's own work, which has none. So it counts only at a gate, and behind one.
+    pub fn admit(
+        &mut self,
+        lists: Lists,
+        footprint: Arc<Footprint>,
+        follows: Frontier,
+        is_timed: bool,
+        is_call: bool,
+    ) -> Ticket {
+        let mut after = self.latest(|earlier| earlier.conflicts_with(&footprint));
+        let mut gates = lists.iter().filter_map(|list| list.commands.gate.as_ref()).peekable();
+        if gates.peek().is_some() || self.lanes.iter().any(Lane::is_gated) {
+            follows.tickets().filter(|it| it.number > self.lanes[it.lane].finished).for_each(|it| after.include(it));
+        }
         let lane = self.choose_lane(after);
+        if gates.any(|gate| !gate.waits.is_empty()) {
+            self.lanes[lane].gated = self.lanes[lane].admitted() + 1;
+        }
         self.admitted += 1;
         let flight = Flight { lists, footprint, after, admitted: self.admitted, serial: 0, is_timed, is_call };
         self.lanes[lane].flights.push_back(flight);
@@ -141,10 +163,11 @@ impl Flights {
 
     /// Work follows the latest that it conflicts with, since a barrier is cheaper than a semaphore. Other work joins calls
     /// that are gathering on a lane with nothing running, or takes an idle lane, or else the one that has been busy for
-    /// the shortest time.
+    /// the shortest time. It avoids a lane that waits for the host.
     fn choose_lane(&self, after: Frontier) -> usize {
         let admitted = |ticket: &Ticket| self.lanes[ticket.lane].flight(ticket.number).map(|flight| flight.admitted);
         let merit = |index: &usize| match (&self.lanes[*index], self.lanes[*index].flights.front()) {
+            (lane, _) if lane.is_gated() => 0,
             (lane, Some(oldest)) if oldest.is_call && lane.taken == lane.finished => u64::MAX,
             (_, Some(oldest)) => oldest.admitted,
             (_, None) => u64::MAX - 1,

@@ -89,12 +89,17 @@ impl Scheduler {
     }
 
     /// The caller keeps the lists until the flight has finished, sees that it is flushed, and takes its outcome.
-    pub fn admit(&self, lists: Lists, is_timed: bool) -> Ticket {
+    pub fn admit(&self, lists: Lists, follows: Frontier, is_timed: bool) -> Ticket {
         let footprint = match &lists[..] {
             [only] => only.footprint.clone(),
             several => Arc::new(Footprint::union(several.iter().map(|list| &*list.footprint))),
         };
-        self.flights.lock().admit(lists, footprint, is_timed, false)
+        self.flights.lock().admit(lists, footprint, follows, is_timed, false)
+    }
+
+    /// Whether any flight waits for the host's own work.
+    pub fn is_gated(&self) -> bool {
+        self.flights.lock().lanes.iter().any(Lane::is_gated)
     }
 
     /// Returns once the flight has been submitted, and says whether that succeeded.
@@ -112,7 +117,7 @@ impl Scheduler {
     /// Runs a list, and blocks until it has finished. Threads that do so at the same time share submissions.
     pub fn call(&self, list: &Arc<CommandList>, is_timed: bool) -> Result<Vec<Timed>> {
         let mut flights = self.flights.lock();
-        let ticket = flights.admit([list.clone()].into(), list.footprint.clone(), is_timed, true);
+        let ticket = flights.admit([list.clone()].into(), list.footprint.clone(), Frontier::default(), is_timed, true);
         self.gauges[ticket.lane].admitted.store(ticket.number, Ordering::Relaxed);
         if self.may_spin {
             self.gather(&mut flights, ticket);

@@ -161,7 +161,7 @@ pub unsafe extern "C" fn iree_hal_allocator_import_buffer(
 }
 
 /// Gives a handle to a buffer's memory.
-/// Ownership: the handle lasts as long as the buffer.
+/// Ownership: a pointer lasts as long as the buffer. A file descriptor is the caller's to close.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_allocator_export_buffer(
     allocator: *mut Allocator,

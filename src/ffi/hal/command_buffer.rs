@@ -130,23 +130,13 @@ pub unsafe extern "C" fn iree_hal_command_buffer_begin_debug_group(
     label_color: LabelColor,
     location: *const LabelLocation,
 ) {
-    quietly(|| {
-        let commands = handle!(command_buffer);
-        commands.validation().inspect(|state| state.nest(1));
-        slot!(commands, begin_debug_group, label, label_color, location);
-        Ok(())
-    })
+    quietly(|| handle!(command_buffer).begin_debug_group(label, label_color, location))
 }
 
 /// Closes the latest group.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_command_buffer_end_debug_group(command_buffer: *mut CommandBuffer) {
-    quietly(|| {
-        let commands = handle!(command_buffer);
-        commands.validation().inspect(|state| state.nest(-1));
-        slot!(commands, end_debug_group);
-        Ok(())
-    })
+    quietly(|| handle!(command_buffer).end_debug_group())
 }
 
 /// Makes later commands wait for earlier ones, and see what they wrote.

@@ -39,6 +39,18 @@ pub type RawAddressing = u32;
 #[doc(alias = "halyard_sampler_flags_t")]
 pub type SamplerFlags = u32;
 
+/// The format, and the size with any layers last.
+pub fn describe(
+    format: *const c_char,
+    dimensions: usize,
+    size: *const u32,
+    layers: u32,
+) -> Result<(ImageFormat, Vec<u32>)> {
+    let format = ImageFormat::from_name(c_text(format, "format")?)?;
+    ensure!((1..=3).contains(&dimensions), InvalidArgument, "an image has 1 to 3 dimensions, not {dimensions}");
+    Ok((format, slice!(size, dimensions).iter().copied().chain((layers > 0).then_some(layers)).collect()))
+}
+
 /// Makes an image of zeros, with 1 to 3 `dimensions` and that many numbers in `size`. With `layers`
 /// other than 0, it is an array of that many 1D or 2D images.
 /// Ownership: release the result.
@@ -52,10 +64,7 @@ pub unsafe extern "C" fn halyard_image_create(
     out_image: *mut *mut ImageHandle,
 ) -> RawStatus {
     guard_new(out_image, || {
-        let (device, format) = (handle!(device), ImageFormat::from_name(c_text(format, "format")?)?);
-        ensure!((1..=3).contains(&dimensions), InvalidArgument, "an image has 1 to 3 dimensions, not {dimensions}");
-        let mut size = slice!(size, dimensions).to_vec();
-        size.extend((layers > 0).then_some(layers));
+        let (device, (format, size)) = (handle!(device), describe(format, dimensions, size, layers)?);
         ImageHandle::create(slot!(device, host_allocator), crate::Device::of(device)?.image(format, &size, layers > 0)?)
     })
 }

@@ -6,12 +6,12 @@ mod cache;
 mod clspv;
 mod device;
 mod enums;
-mod image;
+pub(super) mod image;
 mod kernel;
 mod metal;
 mod model;
 mod msl;
-mod options;
+pub(super) mod options;
 mod reflection;
 mod stream;
 mod timing;
@@ -51,4 +51,4 @@ macro_rules! handle_type {
         }
     };
 }
-use handle_type;
+pub(super) use handle_type;

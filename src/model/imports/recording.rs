@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::context::{Context, Row, nothing, object};
-use crate::base::Result;
+use crate::base::{Result, text};
 use crate::device::layout::constant_bytes;
 use crate::driver::device::HalDevice;
 use crate::hal::WHOLE_BUFFER;
@@ -17,8 +17,15 @@ pub const IMPORTS: &[Row] = &[
     ("hal.command_buffer.create", &["riii_r"], |context, arguments| create(context, arguments, 1)),
     ("hal.command_buffer.create", &["riiIi_r"], |context, arguments| create(context, arguments, 2)),
     ("hal.command_buffer.finalize", &["r_v"], |_, arguments| nothing(arguments.command_buffer()?.finish())),
-    ("hal.command_buffer.begin_debug_group", &["rr_v"], ignore),
-    ("hal.command_buffer.end_debug_group", &["r_v"], ignore),
+    ("hal.command_buffer.begin_debug_group", &["rr_v"], |context, arguments| {
+        record(context, arguments, |context, arguments| {
+            let name = arguments.optional_bytes()?.map(|name| name.read_all(context.segments)).transpose()?;
+            Ok(Command::BeginGroup(text::label(&name.unwrap_or_default())))
+        })
+    }),
+    ("hal.command_buffer.end_debug_group", &["r_v"], |context, arguments| {
+        record(context, arguments, |_, _| Ok(Command::EndGroup))
+    }),
     ("hal.command_buffer.advise_buffer", &["rrIIIi_v"], ignore),
     // All memory that the host maps is coherent.
     ("hal.command_buffer.flush_buffer", &["rirII_v"], ignore),

@@ -2,7 +2,7 @@
 
 use super::executable::Executable;
 use super::heap::{Charge, Heap};
-use crate::base::{Counted, Ref, Result};
+use crate::base::{Counted, Ref, Result, StringView};
 use crate::driver::device::HalDevice;
 use crate::hal::command_buffer::TableEntry;
 use crate::hal::enums::*;
@@ -10,6 +10,7 @@ use crate::hal::executable::PipelineLayout;
 use crate::hal::{self, BufferRef, device::AFFINITY_ANY};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
+use std::ffi::CString;
 use std::sync::Arc;
 
 /// A range of a buffer or, without one, of a slot in the binding table.
@@ -24,6 +25,8 @@ pub struct Operand {
 #[derive(Clone)]
 pub enum Command {
     Barrier,
+    BeginGroup(CString),
+    EndGroup,
     Fill {
         target: Operand,
         pattern: SmallVec<[u8; 8]>,
@@ -102,8 +105,17 @@ impl Command {
             Self::Copy { source, target } => vec![source, target],
             Self::Bind { bindings, .. } => bindings.iter_mut().map(|(_, operand)| operand).collect(),
             Self::DispatchIndirect { counts, .. } => vec![counts],
-            Self::Barrier | Self::Constants { .. } | Self::Dispatch { .. } => Vec::new(),
+            Self::Barrier | Self::BeginGroup(_) | Self::EndGroup | Self::Constants { .. } | Self::Dispatch { .. } => {
+                Vec::new()
+            }
         }
+    }
+
+    fn does_work(&self) -> bool {
+        !matches!(
+            self,
+            Self::Barrier | Self::BeginGroup(_) | Self::EndGroup | Self::Constants { .. } | Self::Bind { .. }
+        )
     }
 
     fn size(&self) -> usize {
@@ -130,11 +142,15 @@ impl CommandBuffer {
     pub fn record(&self, command: Command, layout: &PipelineLayout) -> Result<()> {
         let (handle, mut recorded) = (&self.handle, self.recorded.lock());
         recorded.charge.grow(command.size())?;
-        if self.is_serial && !matches!(command, Command::Barrier | Command::Constants { .. } | Command::Bind { .. }) {
+        if self.is_serial && command.does_work() {
             handle.full_barrier()?;
         }
         match &command {
             Command::Barrier => handle.full_barrier(),
+            Command::BeginGroup(name) => {
+                handle.begin_debug_group(StringView::new(name.as_bytes()), Default::default(), std::ptr::null())
+            }
+            Command::EndGroup => handle.end_debug_group(),
             Command::Fill { target, pattern } => handle.fill(target.reference(0)?, pattern),
             Command::Update { bytes, target } => handle.update_from(bytes, target.reference(0)?),
             Command::Copy { source, target } => handle.copy(source.reference(0)?, target.reference(0)?),

@@ -1,0 +1,5 @@
+//! The functions of `halyard/vulkan.h`.
+
+mod device;
+mod memory;
+mod semaphore;
