@@ -1,9 +1,9 @@
 # cmake -DHALYARD=<command> -DCASE=<case.json> [-DMUST_REFUSE=<regex> | -DMAY_REFUSE=<regex>] -P run_case.cmake
 #
 # A refusal is exit status 2 with a message that matches. Results that differ always fail.
-# -DPORTABLE_REFUSES=<regex> is MUST_REFUSE for the portable back end alone.
+# -DPORTABLE_REFUSES=<regex> is MUST_REFUSE for the portable and webgpu back ends alone.
 
-if(PORTABLE_REFUSES AND "$ENV{HALYARD_PORTABLE}")
+if(PORTABLE_REFUSES AND ("$ENV{HALYARD_PORTABLE}" OR "$ENV{HALYARD_BACKEND}" STREQUAL "webgpu"))
   set(MUST_REFUSE "${PORTABLE_REFUSES}")
 endif()
 

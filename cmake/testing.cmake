@@ -40,6 +40,8 @@ function(halyard_add_device_test)
     HALYARD_FORCE=staging,queues,kernels,descriptor-sets,uniform-constants,no-read-only-hints)
   halyard_add_test(NAME ${arg_NAME}.portable COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
     HALYARD_PORTABLE=1)
+  halyard_add_test(NAME ${arg_NAME}.webgpu COMMAND ${arg_COMMAND} ENVIRONMENT ${arg_ENVIRONMENT}
+    HALYARD_BACKEND=webgpu)
 endfunction()
 
 # A tool that only tests need does not stop the library's build; its absence is a test that fails.

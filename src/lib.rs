@@ -27,3 +27,6 @@ pub use api::*;
 pub use backend::adapters::{DeviceInfo, devices};
 pub use base::{Code, Context, Error, Result};
 pub use options::{BackendKind, Force, Options};
+/// The version of wgpu that [`Device::from_wgpu`] takes a device of.
+#[cfg(feature = "wgpu-31")]
+pub use wgpu as wgpu_31;

@@ -158,7 +158,7 @@ DEVICE_TEST(the_checked_option_keeps_a_wild_index_inside_its_array) {
   (void)OWN(device);
   const uint32_t* words = output_of(load("wgsl", text_blob(source), NULL));
   // wgpu leaves buffers to the hardware's checks, which know only the binding: see the next test.
-  if (!query("halyard", "portable")) EXPECT_EQ(words[9], 0);
+  if (!translates()) EXPECT_EQ(words[9], 0);
   EXPECT_EQ(words[63], 2);
 }
 

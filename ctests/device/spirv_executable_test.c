@@ -35,8 +35,8 @@ DEVICE_TEST(the_cache_knows_which_formats_it_takes) {
   const char* formats[] = {FORMAT, "vulkan-spirv-bda-v1", "webgpu-wgsl-fb", "wgsl", "spirv"};
   iree_hal_executable_cache_t* cache = new_cache();
   for (size_t i = 0; i < COUNT_OF(formats); ++i) {
-    // The portable back end has no device addresses.
-    bool taken = !strstr(formats[i], "bda") || !query("halyard", "portable");
+    // Only the vulkan back end has device addresses.
+    bool taken = !strstr(formats[i], "bda") || !translates();
     EXPECT_EQ(iree_hal_executable_cache_can_prepare_format(cache, 0, iree_make_cstring_view(formats[i])), taken);
     EXPECT_EQ(query("hal.executable.format", formats[i]), taken);
   }

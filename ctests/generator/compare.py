@@ -91,6 +91,7 @@ def main() -> int:
     vulkan = open_device(portable="0")
     routes = {"vulkan": on_device(vulkan), "checked": on_device(open_device(portable="0", checked="1"))}
     routes |= {"portable": on_device(open_device(portable="1")), "msl": as_msl}
+    routes |= {"webgpu": on_device(open_device(backend="webgpu"))}
     routes |= {language: on_device(vulkan, language) for language in ("wgsl", "spirv")}
     seeds, failures = range(arguments.first, arguments.first + arguments.count), 0
     for start in range(0, len(seeds), BATCH):

@@ -134,9 +134,12 @@ static inline int64_t query(const char* category, const char* key) {
   return value;
 }
 
-// True on the portable back end, where `status` must be a refusal that names `what`. Elsewhere it must be OK.
+// Whether kernels go through naga, as they do on the portable and webgpu back ends.
+static inline bool translates(void) { return query("halyard", "portable") || query("halyard", "webgpu"); }
+
+// True on those back ends, where `status` must be a refusal that names `what`. Elsewhere it must be OK.
 #define PORTABLE_REFUSES(what, status) \
-  (query("halyard", "portable") ? (REFUSED(IREE_STATUS_UNAVAILABLE, what, status), true) : (OK(status), false))
+  (translates() ? (REFUSED(IREE_STATUS_UNAVAILABLE, what, status), true) : (OK(status), false))
 
 //===----------------------------------------------------------------------===//
 // Seeded data

@@ -32,6 +32,7 @@ typedef struct halyard_stream_t halyard_stream_t;
 typedef struct halyard_supplied_value_info_t halyard_supplied_value_info_t;
 typedef struct halyard_value_info_t halyard_value_info_t;
 typedef struct halyard_value_t halyard_value_t;
+typedef struct halyard_webgpu_host_t halyard_webgpu_host_t;
 typedef struct iree_hal_builtin_executable_t iree_hal_builtin_executable_t;
 typedef struct iree_hal_webgpu_device_options_t iree_hal_webgpu_device_options_t;
 typedef struct iree_hal_webgpu_driver_options_t iree_hal_webgpu_driver_options_t;
@@ -476,6 +477,22 @@ struct iree_hal_webgpu_set_binding_info_t {
   iree_host_size_t set_count;
   WGPUBindGroupLayout set_layouts[4];
   iree_hal_webgpu_binding_mask_t set_masks[4];
+};
+
+// A device that the host has made.
+struct halyard_webgpu_host_t {
+  WGPUInstance instance;
+  // It gives the device's name and subgroup sizes, and may be NULL.
+  WGPUAdapter adapter;
+  WGPUDevice device;
+  // Gives the function with a name such as "wgpuDeviceGetQueue", or NULL. `dlsym` will do, with the library as
+  // `user_data`.
+  void *(*resolve)(void *user_data, const char *name);
+  // Both or neither. Halyard calls them around its uses of the device, on any thread, which a host needs if its
+  // implementation is not thread-safe. The host must not call Halyard while it holds that lock.
+  void (*lock)(void *user_data);
+  void (*unlock)(void *user_data);
+  void *user_data;
 };
 
 // -------------------------------------------------------------------------------------------------
@@ -1606,7 +1623,7 @@ iree_status_t halyard_pack_programs_with_values(iree_host_size_t program_count,
 
 // -------------------------------------------------------------------------------------------------
 // The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
-// out; the other WGPU handles only tell objects apart.
+// out, or the host's after halyard_webgpu_device_register. The handles of layouts only tell objects apart.
 // -------------------------------------------------------------------------------------------------
 
 // Opens a device and gives its WGPUDevice.
@@ -1615,7 +1632,7 @@ iree_status_t halyard_pack_programs_with_values(iree_host_size_t program_count,
 iree_status_t halyard_webgpu_device_create(const halyard_options_t *options,
                                            WGPUDevice *out_device);
 
-// Gives up a WGPUDevice. What was made from it goes on working. NULL is allowed.
+// Gives up a WGPUDevice that was created or registered. What was made from it goes on working. NULL is allowed.
 // Ownership: consumes `device`.
 // Threads: any.
 void halyard_webgpu_device_release(WGPUDevice device);
@@ -1652,7 +1669,8 @@ iree_status_t iree_hal_webgpu_executable_create(WGPUDevice device,
                                                 iree_allocator_t host_allocator,
                                                 iree_hal_executable_t **out_executable);
 
-// An entry point's pipeline and layout, or NULL past the last. It works for every format.
+// An entry point's pipeline and layout, or NULL past the last. It works for every format. On a host's WGPUDevice the
+// pipeline is a real one, whose layouts wgpuComputePipelineGetBindGroupLayout gives; elsewhere it is opaque.
 // Ownership: borrows its arguments. What is returned lasts as long as the object that it came from.
 // Threads: any.
 const struct iree_hal_webgpu_entry_point_t *iree_hal_webgpu_executable_lookup_entry_point(iree_hal_executable_t *executable,
@@ -1703,6 +1721,34 @@ iree_host_size_t iree_hal_webgpu_pipeline_layout_push_constant_count(iree_hal_pi
 // Ownership: borrows its arguments. What is returned lasts as long as the object that it came from.
 // Threads: any.
 const struct iree_hal_webgpu_set_binding_info_t *iree_hal_webgpu_pipeline_layout_set_binding_info(iree_hal_pipeline_layout_t *layout);
+
+// -------------------------------------------------------------------------------------------------
+// The host's own WGPUDevice, from Dawn, wgpu-native or another implementation of the stable webgpu.h.
+// -------------------------------------------------------------------------------------------------
+
+// Has iree_hal_webgpu_wrap_device and its relatives take the host's WGPUDevice, which then runs on the webgpu back end.
+// Halyard processes the instance's events, so the host's callbacks may run on its threads.
+// Ownership: it adds references to the instance and the device. Undo it with halyard_webgpu_device_release.
+// Threads: any.
+iree_status_t halyard_webgpu_device_register(const struct halyard_webgpu_host_t *host,
+                                             const halyard_options_t *options);
+
+// Makes a HAL buffer of whole words of the host's, with no copy. It needs the usage Storage, and the others only where a
+// kernel takes it in their ways. Both sides submit to one queue, so their work runs in the order of its submission.
+// Ownership: release the result, which adds a reference to `buffer`. The host must not destroy that meanwhile.
+// Threads: any.
+iree_status_t halyard_webgpu_wrap_buffer(iree_hal_device_t *device,
+                                         WGPUBuffer buffer,
+                                         iree_device_size_t offset,
+                                         iree_device_size_t length,
+                                         iree_hal_buffer_t **out_buffer);
+
+// Says where a device-local HAL buffer or subspan is.
+// Ownership: the WGPUBuffer lasts as long as the HAL buffer, or as a reference that the host adds.
+// Threads: any.
+iree_status_t halyard_webgpu_buffer_handle(iree_hal_buffer_t *buffer,
+                                           WGPUBuffer *out_handle,
+                                           iree_device_size_t *out_offset);
 
 #ifdef __cplusplus
 }

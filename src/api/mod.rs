@@ -5,6 +5,8 @@ mod kernel;
 mod model;
 mod stream;
 mod timing;
+#[cfg(feature = "wgpu-31")]
+mod wgpu_host;
 
 pub use device::*;
 pub use kernel::*;

@@ -3,6 +3,7 @@
 use super::contract::Backend;
 use super::portable::Portable;
 use super::vulkan::{self, instance};
+use super::webgpu::{Builtin, Webgpu};
 use crate::base::{Result, text, threads};
 use crate::{BackendKind, Options};
 use wgpu_hal::{DynExposedAdapter, ExposedAdapter, Instance, api};
@@ -146,6 +147,12 @@ impl Adapter {
             (Self::Other(exposed), Some(BackendKind::Vulkan)) => {
                 let AdapterInfo { name, backend, .. } = exposed.info;
                 fail!(Unavailable, "the vulkan back end cannot run {name}, which is reached through {backend:?}")
+            }
+            (Self::Vulkan(exposed), Some(BackendKind::Webgpu)) => {
+                Box::new(Webgpu::new(Builtin::on_vulkan(*exposed)?, options))
+            }
+            (Self::Other(exposed), Some(BackendKind::Webgpu)) => {
+                Box::new(Webgpu::new(Builtin::on_other(*exposed)?, options))
             }
             (Self::Vulkan(exposed), _) => Box::new(Portable::open((*exposed).into(), options)?),
             (Self::Other(exposed), _) => Box::new(Portable::open(*exposed, options)?),

@@ -4,6 +4,7 @@
 use super::fake::objects as fake;
 use super::portable::objects as portable;
 use super::vulkan::objects as vulkan;
+use super::webgpu::objects as webgpu;
 use std::sync::Arc;
 
 /// Declares an enum with a variant for each back end that has such an object, and a method to get at each.
@@ -29,17 +30,20 @@ macro_rules! handle {
 handle!(Buffer {
     Vulkan vulkan: vulkan::Buffer,
     Portable portable: Arc<portable::Buffer>,
+    Webgpu webgpu: Arc<webgpu::Buffer>,
     #[cfg(test)] Fake fake: Arc<fake::Buffer>,
 });
 
 handle!(Image {
     Vulkan vulkan: vulkan::Image,
     Portable portable: portable::Texture,
+    Webgpu webgpu: webgpu::Texture,
 });
 
 handle!(Sampler {
     Vulkan vulkan: vulkan::Sampler,
     Portable portable: portable::Sampler,
+    Webgpu webgpu: webgpu::Sampler,
 });
 
 handle!(Texels {
@@ -53,6 +57,7 @@ handle!(Semaphore {
 handle!(Pipeline {
     Vulkan vulkan: vulkan::Pipeline,
     Portable portable: Arc<portable::Pipeline>,
+    Webgpu webgpu: Box<webgpu::Pipeline>,
     #[cfg(test)] Fake fake: fake::Pipeline,
 });
 

@@ -15,7 +15,10 @@ mod portable;
 mod properties;
 mod resources;
 mod serials;
+mod timing;
 pub mod vulkan;
+pub mod webgpu;
+mod wgpu_shared;
 
 pub use bindings::Descriptor;
 pub use commands::{Command, Commands, DebugGroups, Dispatch, Gate, Grid};

@@ -4,6 +4,7 @@ use super::memory::Pool;
 use super::scheduler::Scheduler;
 use crate::backend::adapters::{self, Adapter};
 use crate::backend::vulkan::{HostDevice, Sharing, Vulkan};
+use crate::backend::webgpu::{self, Webgpu};
 use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
 use crate::base::{Result, threads, trace};
 use crate::program::{Format, Program};
@@ -16,9 +17,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 pub struct Gpu {
-    /// Its `WGPUDevice`. A number that is never reused and never dereferenced, so a stale or foreign
-    /// handle is refused.
+    /// A number that is never reused and never dereferenced, so a stale or foreign handle is refused.
     pub handle: usize,
+    /// Its `WGPUDevice`: the host's if it is on one, and otherwise `handle`.
+    pub webgpu_handle: usize,
     pub options: Options,
     /// The back end's, kept here because recording reads them all the time.
     properties: Properties,
@@ -31,7 +33,8 @@ pub struct Gpu {
     pub(super) backend: Arc<dyn Backend>,
 }
 
-static OPEN: Mutex<BTreeMap<usize, Weak<Gpu>>> = Mutex::new(BTreeMap::new());
+/// By their handles, each with its `WGPUDevice`.
+static OPEN: Mutex<BTreeMap<usize, (usize, Weak<Gpu>)>> = Mutex::new(BTreeMap::new());
 
 impl Gpu {
     pub fn open(options: Options) -> Result<Arc<Self>> {
@@ -64,8 +67,11 @@ impl Gpu {
         let stated = options.subgroup_size.filter(|size| properties.subgroup_sizes.contains(size));
         properties.subgroup_size = stated.unwrap_or(properties.subgroup_size);
         properties.unified_memory &= !options.force.is_discrete();
+        let host = (&*backend as &dyn Any).downcast_ref().and_then(Webgpu::provider::<webgpu::Host>);
+        let webgpu_handle = host.map_or(handle, webgpu::Host::device);
         let gpu = Arc::new(Self {
             handle,
+            webgpu_handle,
             options,
             properties,
             builtins: Default::default(),
@@ -74,14 +80,14 @@ impl Gpu {
             scheduler: Scheduler::new(backend.clone()),
             backend,
         });
-        OPEN.lock().insert(handle, Arc::downgrade(&gpu));
+        OPEN.lock().insert(handle, (webgpu_handle, Arc::downgrade(&gpu)));
         gpu
     }
 
-    pub fn from_handle(handle: usize) -> Result<Arc<Self>> {
+    pub fn from_webgpu_handle(handle: usize) -> Result<Arc<Self>> {
         ensure!(handle != 0, InvalidArgument, "the WGPUDevice is NULL");
-        let gpu = OPEN.lock().get(&handle).and_then(Weak::upgrade);
-        gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create"))
+        let gpu = OPEN.lock().values().rev().filter(|open| open.0 == handle).find_map(|open| open.1.upgrade());
+        gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create, or give the host's to halyard_webgpu_device_register first"))
     }
 
     pub fn properties(&self) -> &Properties {
@@ -91,6 +97,11 @@ impl Gpu {
     /// Refuses a device on another back end.
     pub fn vulkan(&self) -> Result<Sharing<'_>> {
         self.backend_as::<Vulkan>(BackendKind::Vulkan).map(|vulkan| vulkan.sharing(self.handle))
+    }
+
+    /// As `vulkan`.
+    pub fn webgpu(&self) -> Result<&Webgpu> {
+        self.backend_as(BackendKind::Webgpu)
     }
 
     fn backend_as<T: Backend>(&self, kind: BackendKind) -> Result<&T> {
@@ -108,6 +119,10 @@ impl Gpu {
     }
 
     pub fn allocate(&self, class: MemoryClass, length: usize) -> Result<Region> {
+        // The webgpu back end promises that new memory is zeros, and that no binding is near another buffer's bytes.
+        if self.properties.kind == BackendKind::Webgpu && class != MemoryClass::Inline {
+            return self.allocate_alone(BlockRequest::new(length, class));
+        }
         self.check_allocation(length)?;
         self.pool.allocate(&*self.backend, class, length)
     }

@@ -13,11 +13,13 @@ pub struct HalExecutable {
     pub entries: Vec<Entry>,
 }
 
-/// Has the layout of `iree_hal_webgpu_entry_point_t`, whose pipeline handle is opaque.
+/// Starts as `iree_hal_webgpu_entry_point_t` does.
 #[repr(C)]
 pub struct Entry {
-    pub pipeline: Arc<Pipeline>,
+    /// A real `WGPUComputePipeline` on a host's webgpu.h. Elsewhere it only tells pipelines apart.
+    handle: usize,
     layout: Ref<PipelineLayout>,
+    pub pipeline: Arc<Pipeline>,
 }
 
 static EXECUTABLE: ExecutableVtable = ExecutableVtable { destroy: Some(Object::<Executable, HalExecutable>::destroy) };
@@ -73,7 +75,11 @@ impl HalExecutable {
         };
         let layouts = program.entry_points.iter().enumerate().map(layout_for).collect::<Result<Vec<_>>>()?;
         let pipelines = executable::compile(gpu, &program, constants)?;
-        let entries = pipelines.into_iter().zip(layouts).map(|(pipeline, layout)| Entry { pipeline, layout }).collect();
+        let entry = |(pipeline, layout): (Arc<Pipeline>, _)| {
+            let real = gpu.webgpu().ok().and_then(|webgpu| webgpu.host_pipeline(&pipeline));
+            Entry { handle: real.unwrap_or(Arc::as_ptr(&pipeline).addr()), layout, pipeline }
+        };
+        let entries = pipelines.into_iter().zip(layouts).map(entry).collect();
         Executable::create(&EXECUTABLE, allocator, Self { entries })
     }
 }

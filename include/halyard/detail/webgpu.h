@@ -1,10 +1,13 @@
-// The names that IREE's WebGPU driver takes from webgpu.h, and its limits. There is no webgpu.h
-// underneath Halyard: the handles are its own. Include halyard/halyard.h instead.
+// The names that IREE's WebGPU driver takes from webgpu.h, and its limits. A host that has a
+// webgpu.h includes it first. Include halyard/halyard.h instead of this file.
 #ifndef HALYARD_HALYARD_DETAIL_WEBGPU_H_
 #define HALYARD_HALYARD_DETAIL_WEBGPU_H_
 
 #ifndef WEBGPU_H_
+typedef struct WGPUInstanceImpl* WGPUInstance;
+typedef struct WGPUAdapterImpl* WGPUAdapter;
 typedef struct WGPUDeviceImpl* WGPUDevice;
+typedef struct WGPUBufferImpl* WGPUBuffer;
 typedef struct WGPUComputePipelineImpl* WGPUComputePipeline;
 typedef struct WGPUBindGroupLayoutImpl* WGPUBindGroupLayout;
 typedef struct WGPUPipelineLayoutImpl* WGPUPipelineLayout;

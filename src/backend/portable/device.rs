@@ -1,12 +1,12 @@
 //! wgpu-hal's device and queue, which each of their objects keeps alive.
 
-use super::capabilities;
-use crate::Options;
 use crate::backend::Properties;
 use crate::backend::serials::device_lost;
+use crate::backend::wgpu_shared::{capabilities, opening};
 use crate::base::{Error, Result};
-use ash::vk;
+use crate::{BackendKind, Options};
 use wgpu_hal::{self as hal, DeviceError};
+use wgpu_types::{Backend, DeviceType, Features};
 
 /// The fields are in the order that they must drop.
 pub struct SharedDevice {
@@ -31,34 +31,48 @@ impl From<DeviceError> for Error {
 impl SharedDevice {
     pub fn open(mut exposed: hal::DynExposedAdapter, options: &Options) -> Result<Self> {
         exposed.features &= capabilities::WANTED;
-        let mut properties = capabilities::properties(&exposed)?;
-        // Blocks are pooled already, so wgpu-hal's own pool should hold little in reserve.
-        let hints = wgpu_types::MemoryHints::MemoryUsage;
+        let mut properties = properties(&exposed)?;
         let (features, limits) = (exposed.features, &exposed.capabilities.limits);
-        // wgpu knows neither of these, which every device of Vulkan 1.2 has.
-        let mut layouts =
-            vk::PhysicalDeviceUniformBufferStandardLayoutFeatures::default().uniform_buffer_standard_layout(true);
-        let mut types =
-            vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures::default().shader_subgroup_extended_types(true);
-        let (layouts, types) = (&mut layouts, &mut types);
         // SAFETY: the features and limits are the adapter's own.
         let opened = unsafe {
             match exposed.adapter.as_any().downcast_ref::<hal::vulkan::Adapter>() {
-                Some(it) if it.physical_device_capabilities().properties().api_version >= vk::API_VERSION_1_2 => {
-                    let add: Box<hal::vulkan::CreateDeviceCallback> =
-                        Box::new(|it| *it.create_info = it.create_info.push_next(layouts).push_next(types));
-                    it.open_with_callback(features, limits, &hints, Some(add)).map(Into::into)
-                }
-                vulkan => {
-                    if vulkan.is_some() {
-                        properties.features.remove("shaderSubgroupExtendedTypes");
-                    }
-                    exposed.adapter.open(features, limits, &hints)
-                }
+                Some(adapter) => opening::on_vulkan(adapter, features, limits, &mut properties).map(Into::into),
+                None => exposed.adapter.open(features, limits, &opening::HINTS),
             }
         };
         let hal::DynOpenDevice { device, queue } =
             opened.map_err(|cause| error!(Unavailable, "cannot open {}: {cause}", properties.name))?;
         Ok(Self { queue, device, exposed, properties, options: options.clone() })
     }
+}
+
+fn properties(exposed: &hal::DynExposedAdapter) -> Result<Properties> {
+    let info = &exposed.info;
+    ensure!(exposed.features.contains(Features::IMMEDIATES), Unavailable, "{} has no push constants", info.name);
+    let mut properties =
+        capabilities::properties(BackendKind::Portable, info, exposed.features, &exposed.capabilities.limits);
+    // Other integrated GPUs read memory that the host caches more slowly than their own.
+    properties.unified_memory =
+        properties.software || (info.backend, info.device_type) == (Backend::Metal, DeviceType::IntegratedGpu);
+    properties.features.extend(without_format(exposed).map(String::from));
+    Ok(properties)
+}
+
+/// What the device can do with storage images that have no format. wgpu has no feature for it, and Vulkan 1.3 needs none
+/// to be turned on.
+fn without_format(exposed: &hal::DynExposedAdapter) -> impl Iterator<Item = &'static str> {
+    let vulkan = exposed.adapter.as_any().downcast_ref::<hal::vulkan::Adapter>().filter(|adapter| {
+        let version = adapter.physical_device_capabilities().properties().api_version;
+        version.min(adapter.shared_instance().instance_api_version()) >= ash::vk::API_VERSION_1_3
+    });
+    let offered = vulkan.map(|adapter| {
+        // SAFETY: the physical device is this instance's.
+        let it = unsafe {
+            adapter.shared_instance().raw_instance().get_physical_device_features(adapter.raw_physical_device())
+        };
+        [it.shader_storage_image_read_without_format != 0, it.shader_storage_image_write_without_format != 0]
+    });
+    let offered = offered.unwrap_or([exposed.info.backend == Backend::Metal; 2]);
+    let names = ["shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat"];
+    names.into_iter().zip(offered).filter_map(|(name, is_offered)| is_offered.then_some(name))
 }

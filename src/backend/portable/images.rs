@@ -3,12 +3,13 @@
 use super::device::SharedDevice;
 use super::objects::{Sampler, State, Texture};
 use crate::backend::resources::texture_format;
+use crate::backend::wgpu_shared::kernels::view_dimension;
 use crate::backend::{Abilities, ImageShape, handles};
 use crate::base::Result;
 use crate::program::{Addressing, ImageFormat, SamplerState};
 use std::sync::Arc;
 use wgpu_hal::{self as hal, TextureFormatCapabilities as Can};
-use wgpu_types::{self as wgt, TextureUses, TextureViewDimension};
+use wgpu_types::{self as wgt, TextureUses};
 
 pub fn format_capabilities(shared: &SharedDevice, format: ImageFormat) -> Can {
     let format = texture_format(format);
@@ -17,16 +18,6 @@ pub fn format_capabilities(shared: &SharedDevice, format: ImageFormat) -> Can {
     }
     // SAFETY: asking has no conditions.
     unsafe { shared.exposed.adapter.texture_format_capabilities(format) }
-}
-
-pub fn view_dimension(dimensions: u8, arrayed: bool) -> Result<TextureViewDimension> {
-    Ok(match (dimensions, arrayed) {
-        (1, false) => TextureViewDimension::D1,
-        (2, false) => TextureViewDimension::D2,
-        (2, true) => TextureViewDimension::D2Array,
-        (3, false) => TextureViewDimension::D3,
-        _ => fail!(Unavailable, "the portable back end has no {dimensions}D images with layers"),
-    })
 }
 
 pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(handles::Image, Abilities)> {
@@ -42,7 +33,8 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
     usage.set(TextureUses::STORAGE_READ_WRITE, store);
     let atomics = shared.exposed.features.contains(wgt::Features::TEXTURE_ATOMIC);
     usage.set(TextureUses::STORAGE_ATOMIC, atomics && can.contains(Can::STORAGE_ATOMIC));
-    let (format, dimension) = (texture_format(shape.format), view_dimension(shape.dimensions, shape.arrayed)?);
+    let (format, dimension) =
+        (texture_format(shape.format), view_dimension(shape.dimensions, shape.arrayed, shared.properties.kind)?);
     let [width, height, depth_or_array_layers] = shape.size;
     let texture = hal::TextureDescriptor {
         label: None,

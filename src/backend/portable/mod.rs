@@ -3,7 +3,6 @@
 //! It keeps to the strictest of the three everywhere, so that a run on Vulkan tests the paths that
 //! the others take. That is mostly DX12, where a whole buffer is in one state at a time.
 
-mod capabilities;
 mod device;
 mod dispatch;
 mod encoder;

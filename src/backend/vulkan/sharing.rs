@@ -208,7 +208,8 @@ impl Sharing<'_> {
     }
 
     fn timeline(self, raw: vk::Semaphore, is_exportable: bool, borrows_raw: bool) -> Timeline {
-        let semaphore = objects::Semaphore { shared: self.shared.clone(), raw, is_exportable, borrows_raw };
+        let mut semaphore = objects::Semaphore::empty(self.shared);
+        (semaphore.raw, semaphore.is_exportable, semaphore.borrows_raw) = (raw, is_exportable, borrows_raw);
         Timeline { handle: handles::Semaphore::Vulkan(semaphore), device: self.device, location: reserve_locations(1) }
     }
 

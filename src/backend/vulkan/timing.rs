@@ -41,9 +41,6 @@ impl Timestamps {
                 vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT,
             )
         }?;
-        // In integers, since a double cannot hold a clock that counts from 1970 to the nanosecond.
-        let scale = (f64::from(period) * 65536.0) as u128;
-        let time = |ticks: u64| Duration::from_nanos((u128::from(ticks) * scale / 65536) as u64);
-        Ok(ticks.chunks_exact(2).map(|pair| time(pair[0])..time(pair[1])).collect())
+        Ok(crate::backend::timing::intervals(&ticks, period))
     }
 }

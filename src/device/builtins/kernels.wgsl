@@ -41,14 +41,18 @@ fn merge(at: u32, value: u32) {
   }
 }
 
+fn fill_words(cell: u32) {
+  for (var at = cell * 16u; at < cell * 16u + 16u; at += 4u) {
+    merge(at, job.operand);
+  }
+}
+
 @compute @workgroup_size(256)
 fn fill(@builtin(global_invocation_id) id: vec3<u32>) {
   if is_inside(id.x) {
     cells[id.x] = vec4(job.operand);
-    return;
-  }
-  for (var at = id.x * 16u; at < id.x * 16u + 16u; at += 4u) {
-    merge(at, job.operand);
+  } else {
+    fill_words(id.x);
   }
 }
 
@@ -67,13 +71,12 @@ fn source_cell(at: u32) -> vec4<u32> {
   return (low >> vec4(shift)) | (high << vec4(32u - shift));
 }
 
-@compute @workgroup_size(256)
-fn copy(@builtin(global_invocation_id) id: vec3<u32>) {
-  if is_inside(id.x) {
-    cells[id.x] = source_cell(id.x * 16u + job.operand);
-    return;
-  }
-  for (var at = id.x * 16u; at < min(id.x * 16u + 16u, job.end); at += 4u) {
+fn copy_words(cell: u32) {
+  for (var at = cell * 16u; at < min(cell * 16u + 16u, job.end); at += 4u) {
+    if job.operand % 4u == 0u && at >= job.start {
+      merge(at, source_words[(at + job.operand) / 4u]);
+      continue;
+    }
     var value = 0u;
     for (var byte = max(at, job.start); byte < min(at + 4u, job.end); byte++) {
       let position = byte + job.operand;
@@ -81,4 +84,25 @@ fn copy(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     merge(at, value);
   }
+}
+
+@compute @workgroup_size(256)
+fn copy(@builtin(global_invocation_id) id: vec3<u32>) {
+  if is_inside(id.x) {
+    cells[id.x] = source_cell(id.x * 16u + job.operand);
+  } else {
+    copy_words(id.x);
+  }
+}
+
+// The same two with one view of each buffer, for WebGPU.
+
+@compute @workgroup_size(256)
+fn fill_by_words(@builtin(global_invocation_id) id: vec3<u32>) {
+  fill_words(id.x);
+}
+
+@compute @workgroup_size(256)
+fn copy_by_words(@builtin(global_invocation_id) id: vec3<u32>) {
+  copy_words(id.x);
 }

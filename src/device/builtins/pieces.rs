@@ -17,7 +17,7 @@ pub enum Origin {
     Offset(usize),
 }
 
-/// One dispatch. The kernels take each range twice, as cells and as words.
+/// One dispatch. The first two kernels take each range twice, as cells and as words.
 pub struct Piece {
     pub target: Range<usize>,
     pub source: Option<Range<usize>>,

@@ -1,6 +1,7 @@
 //! Records fills and copies as dispatches of the built-in kernels.
 
 use super::Recorder;
+use crate::BackendKind;
 use crate::backend::{Grid, Pipeline, Region};
 use crate::base::{Result, threads};
 use crate::device::Gpu;
@@ -20,7 +21,9 @@ impl Gpu {
         self.builtins[kernel as usize].get_or_try_init(|| {
             threads::on_large_stack(|| {
                 let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
-                self.compile(&program, kernel as usize, &SpecValues::new())
+                // WebGPU cannot bind one range twice for writing.
+                let skipped = if self.properties().kind == BackendKind::Webgpu { 2 } else { 0 };
+                self.compile(&program, skipped + kernel as usize, &SpecValues::new())
             })
         })
     }
@@ -53,13 +56,14 @@ impl Recorder {
         let isolated = is_wide(target) || source.is_some_and(is_wide);
         let from = source.map_or(Origin::Word(word), |source| Origin::Offset(source.offset));
         let pieces = pieces::split(from, target.offset, target.length, alignment, properties.max_storage_size);
+        let views = pipeline.bindings.len() / (1 + usize::from(source.is_some()));
         self.note_write(target);
         for (index, piece) in pieces.enumerate() {
             let sides = [Some((target, piece.target)), source.zip(piece.source)];
             let bound = sides.into_iter().flatten().map(|(region, range)| region.at(range.start, range.len()));
             let first = self.list.commands.bindings.len();
             for region in bound {
-                (0..2).for_each(|_| self.list.commands.bindings.push_buffer(&region, region.length));
+                (0..views).for_each(|_| self.list.commands.bindings.push_buffer(&region, region.length));
             }
             // Within one buffer, a piece's wide source may reach into the piece written before it.
             if isolated && (index == 0 || source.is_some_and(|source| binding(source).overlaps(&binding(target)))) {

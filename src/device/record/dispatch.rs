@@ -107,12 +107,14 @@ impl Recorder {
         // Kernels reach 8- and 16-bit data through whole words, and allocations are padded for it.
         // One that asks for the length must be told the true one.
         let mut length = if binding.measures { region.length } else { region.length.next_multiple_of(4) };
-        let &Properties { max_storage_size: limit, max_uniform_size, binds_whole_words, .. } = self.gpu.properties();
+        let &Properties { max_storage_size: limit, max_uniform_size, binds_whole_words, kind, .. } =
+            self.gpu.properties();
         ensure!(
             !(binds_whole_words && binding.measures) || (length > 0 && length.is_multiple_of(4)),
             Unavailable,
-            "the kernel asks for the length of these {length} bytes, and the portable back end binds only whole words, \
-             at least one"
+            "the kernel asks for the length of these {length} bytes, and the {} back end binds only whole words, \
+             at least one",
+            kind.name()
         );
         if length == 0 {
             // No API binds nothing, and a byte is too little for most elements.

@@ -17,6 +17,7 @@ mod stream;
 mod timing;
 mod translate;
 mod webgpu;
+mod webgpu_host;
 
 /// Gives a Rust value a counted C handle, in memory from the caller's allocator.
 macro_rules! handle_type {

@@ -1,5 +1,5 @@
 //! The functions of IREE's experimental WebGPU driver. A WGPUDevice must be one that Halyard gave
-//! out; the other WGPU handles only tell objects apart.
+//! out, or the host's after halyard_webgpu_device_register. The handles of layouts only tell objects apart.
 //!
 //! Ownership: borrows its arguments. What is returned lasts as long as the object that it came from.
 //! Threads: any.
@@ -64,7 +64,7 @@ pub struct WebgpuEntryPoint {
     layout: *mut PipelineLayout,
 }
 
-const _: () = assert!(size_of::<WebgpuEntryPoint>() == size_of::<Entry>());
+const _: () = assert!(size_of::<WebgpuEntryPoint>() <= size_of::<Entry>());
 
 /// A layout's first four sets. Each mask has a bit for each of bindings 0 to 31.
 #[doc(alias = "iree_hal_webgpu_set_binding_info_t")]
@@ -86,7 +86,7 @@ const DEFAULTS: WebgpuDeviceOptions =
 const HIGH_PERFORMANCE: PowerPreference = 2;
 
 /// The devices that the host holds a handle to.
-static HELD: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
+pub(super) static HELD: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
 
 fn binding_mask(layout: &SetLayout) -> Result<BindingMask> {
     Ok(Set::of(layout)?.bindings.keys().filter_map(|&binding| 1u32.checked_shl(binding)).sum())
@@ -102,23 +102,23 @@ pub unsafe extern "C" fn halyard_webgpu_device_create(
     guard(|| {
         let result = out!(out_device).cleared();
         let gpu = Gpu::open(resolve(options)?)?;
-        result.put(std::ptr::without_provenance_mut(gpu.handle));
+        result.put(std::ptr::without_provenance_mut(gpu.webgpu_handle));
         HELD.lock().push(gpu);
         Ok(())
     })
 }
 
-/// Gives up a WGPUDevice. What was made from it goes on working. NULL is allowed.
+/// Gives up a WGPUDevice that was created or registered. What was made from it goes on working. NULL is allowed.
 /// Ownership: consumes `device`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_webgpu_device_release(device: WebgpuDevice) {
-    quietly(|| Ok(HELD.lock().extract_if(.., |gpu| gpu.handle == device.addr()).next()));
+    quietly(|| Ok(HELD.lock().extract_if(.., |gpu| gpu.webgpu_handle == device.addr()).next()));
 }
 
 /// A HAL device's WGPUDevice, or NULL if it is another driver's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_device_webgpu_handle(device: *mut Device) -> WebgpuDevice {
-    quietly(|| Ok(std::ptr::without_provenance_mut(HalDevice::of(handle!(device))?.gpu().handle)))
+    quietly(|| Ok(std::ptr::without_provenance_mut(HalDevice::of(handle!(device))?.gpu().webgpu_handle)))
 }
 
 /// Sets the defaults.
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_wrap_device(
 ) -> RawStatus {
     guard_new(out_device, || {
         arg!(options);
-        HalDevice::create(Gpu::from_handle(handle.addr())?, identifier.bytes(), host_allocator)
+        HalDevice::create(Gpu::from_webgpu_handle(handle.addr())?, identifier.bytes(), host_allocator)
     })
 }
 
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_executable_create(
     out_executable: *mut *mut Executable,
 ) -> RawStatus {
     guard_new(out_executable, || {
-        let (gpu, params) = (Gpu::from_handle(device.addr())?, arg!(executable_params));
+        let (gpu, params) = (Gpu::from_webgpu_handle(device.addr())?, arg!(executable_params));
         let (given, wanted) = (params.executable_format.lossy(), Format::IreeWgsl.name());
         ensure!(
             given == wanted,
@@ -175,7 +175,8 @@ pub unsafe extern "C" fn iree_hal_webgpu_executable_create(
     })
 }
 
-/// An entry point's pipeline and layout, or NULL past the last. It works for every format.
+/// An entry point's pipeline and layout, or NULL past the last. It works for every format. On a host's WGPUDevice the
+/// pipeline is a real one, whose layouts wgpuComputePipelineGetBindGroupLayout gives; elsewhere it is opaque.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn iree_hal_webgpu_executable_lookup_entry_point(
     executable: *mut Executable,
@@ -201,7 +202,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_descriptor_set_layout_create(
     out_descriptor_set_layout: *mut *mut SetLayout,
 ) -> RawStatus {
     guard_new(out_descriptor_set_layout, || {
-        Gpu::from_handle(device.addr())?;
+        Gpu::from_webgpu_handle(device.addr())?;
         ensure!(flags <= DESCRIPTOR_SET_LAYOUT_FLAG_INDIRECT, InvalidArgument, "layout flags {flags:#x} are unknown");
         Set::create(slice!(bindings, binding_count), host_allocator)
     })
@@ -232,7 +233,7 @@ pub unsafe extern "C" fn iree_hal_webgpu_pipeline_layout_create(
     out_pipeline_layout: *mut *mut PipelineLayout,
 ) -> RawStatus {
     guard_new(out_pipeline_layout, || {
-        Gpu::from_handle(device.addr())?;
+        Gpu::from_webgpu_handle(device.addr())?;
         ensure!(
             staging_buffer.is_null(),
             InvalidArgument,

@@ -13,7 +13,7 @@ use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
 use std::collections::BTreeSet;
 
 /// Where IREE's WebGPU driver binds a dispatch's constants.
-pub(super) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
+pub(crate) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
 
 /// One entry point as standard WGSL, with specialisation constants at their defaults.
 ///
@@ -71,7 +71,8 @@ pub(super) fn named(
     cache::remember(options, Kind::Translation, &[code, settings.as_bytes()], translate)
 }
 
-fn write(mut module: naga::Module, name: &str) -> Result<String> {
+/// Must run on the large stack.
+pub(crate) fn write(mut module: naga::Module, name: &str) -> Result<String> {
     declare_scalars(&mut module)?;
     ensure!(!barriers::has_subgroup_barrier(&module), Unimplemented, "standard WGSL has no subgroup barrier");
     move_constants(&mut module)?;

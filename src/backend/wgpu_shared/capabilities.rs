@@ -1,11 +1,9 @@
-//! What wgpu offers for compute on an adapter, under Vulkan's names.
+//! What wgpu offers for compute on a device, under Vulkan's names.
 
 use crate::BackendKind;
 use crate::backend::Properties;
-use crate::base::Result;
 use naga::valid::Capabilities;
-use wgpu_hal::DynExposedAdapter;
-use wgpu_types::{Backend, DeviceType, Features};
+use wgpu_types::{AdapterInfo, Backend, DeviceType, Features, Limits};
 
 /// Each is turned on where the adapter has it.
 pub const WANTED: Features = {
@@ -68,52 +66,25 @@ pub fn of_naga(features: Features) -> Capabilities {
     offered.fold(Capabilities::IMMEDIATES, |all, row| all | row.1)
 }
 
-/// What the device can do with storage images that have no format. wgpu has no feature for it, and Vulkan 1.3 needs none
-/// to be turned on.
-fn without_format(exposed: &DynExposedAdapter) -> impl Iterator<Item = &'static str> {
-    let vulkan = exposed.adapter.as_any().downcast_ref::<wgpu_hal::vulkan::Adapter>().filter(|adapter| {
-        let version = adapter.physical_device_capabilities().properties().api_version;
-        version.min(adapter.shared_instance().instance_api_version()) >= ash::vk::API_VERSION_1_3
-    });
-    let offered = vulkan.map(|adapter| {
-        // SAFETY: the physical device is this instance's.
-        let it = unsafe {
-            adapter.shared_instance().raw_instance().get_physical_device_features(adapter.raw_physical_device())
-        };
-        [it.shader_storage_image_read_without_format != 0, it.shader_storage_image_write_without_format != 0]
-    });
-    let offered = offered.unwrap_or([exposed.info.backend == Backend::Metal; 2]);
-    let names = ["shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat"];
-    names.into_iter().zip(offered).filter_map(|(name, is_offered)| is_offered.then_some(name))
-}
-
-pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
-    let (info, limits) = (&exposed.info, &exposed.capabilities.limits);
-    ensure!(exposed.features.contains(Features::IMMEDIATES), Unavailable, "{} has no push constants", info.name);
-    let offered = SHADER_FEATURES.iter().filter(|row| exposed.features.contains(row.0)).map(|row| row.2);
+/// The properties of a device that has these features, and of which nothing more is known.
+pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, limits: &Limits) -> Properties {
+    let offered = SHADER_FEATURES.iter().filter(|row| features.contains(row.0)).map(|row| row.2);
     let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
-    let software = info.device_type == DeviceType::Cpu;
-    Ok(Properties {
+    Properties {
         name: info.name.clone(),
-        kind: BackendKind::Portable,
+        kind,
         api: match info.backend {
             Backend::Metal => "Metal",
             Backend::Dx12 => "DX12",
             _ => "Vulkan",
         },
         is_hosts: false,
-        software,
-        // Other integrated GPUs read memory that the host caches more slowly than their own.
-        unified_memory: software || (info.backend, info.device_type) == (Backend::Metal, DeviceType::IntegratedGpu),
+        software: info.device_type == DeviceType::Cpu,
+        unified_memory: false,
         queue_count: 1,
-        has_timestamps: exposed.features.contains(Features::TIMESTAMP_QUERY),
+        has_timestamps: features.contains(Features::TIMESTAMP_QUERY),
         binds_whole_words: true,
-        features: offered
-            .chain([TRANSLATED])
-            .chain(without_format(exposed))
-            .flat_map(str::split_whitespace)
-            .map(Into::into)
-            .collect(),
+        features: offered.chain([TRANSLATED]).flat_map(str::split_whitespace).map(Into::into).collect(),
         // wgpu gives only the range, and the driver chooses for each pipeline.
         subgroup_size: info.subgroup_min_size.max(32).min(info.subgroup_max_size),
         subgroup_sizes: info.subgroup_min_size..=info.subgroup_max_size,
@@ -148,5 +119,5 @@ pub fn properties(exposed: &DynExposedAdapter) -> Result<Properties> {
         // wgpu fills only with zeros.
         has_fill: false,
         import_alignment: None,
-    })
+    }
 }
