@@ -1,12 +1,14 @@
 // The headers and their macros, used from C++17.
 
 #include "halyard/halyard.h"
+#include "halyard/vulkan.h"
 #include "support/check.h"
 
 IREE_HAL_ASSERT_VTABLE_LAYOUT(iree_hal_device_vtable_t);
 static_assert(sizeof(iree_wait_source_t) == 24);
 static_assert(sizeof(iree_hal_buffer_ref_t) == 32);
 static_assert(sizeof(iree_hal_device_list_t) == 32);
+static_assert(sizeof(iree_hal_vulkan_queue_set_t) == 16 && sizeof(iree_hal_vulkan_driver_options_t) == 16);
 static_assert(iree_hal_make_element_type(IREE_HAL_NUMERICAL_TYPE_FLOAT_IEEE,
                                          32) == IREE_HAL_ELEMENT_TYPE_FLOAT_32);
 

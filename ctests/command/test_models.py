@@ -102,6 +102,14 @@ class Compiling(CommandTest):
         self.halyard("run", "double.vmfb", "a.npy", "--save", ".")
         self.assertEqual(self.load("result0.npy"), [2, 4, 6, 8])
 
+    def test_a_models_sizes_are_checked_against_webgpus_limits(self) -> None:
+        self.assertIn("fits WebGPU", self.halyard("validate", "--webgpu", CORPUS / "../../examples/model/model.vmfb"))
+        self.write("huge.mlir", DOUBLE.replace("4x", "20000x4096x"))
+        self.halyard("compile", "huge.mlir", "-o", "huge.vmfb")
+        printed = self.halyard("validate", "--webgpu", "huge.vmfb", status=2)
+        self.assertIn("the model needs maxBufferSize of 327680000, and the default is 268435456", printed)
+        self.assertIn("the model needs maxStorageBufferBindingSize of 327680000", printed)
+
     def test_half_floats_are_compiled_as_such(self) -> None:
         shutil.copytree(MODELS / "half-3.14", self.folder / "model")
         self.halyard("compile", "model/model.mlir", "-o", "model/model.vmfb")

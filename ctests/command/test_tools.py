@@ -46,6 +46,31 @@ class Checking(CommandTest):
         self.halyard("validate", file, "--vulkan", "1.2")
         self.refused("1.5", "validate", file, "--vulkan", "1.1spv1.4")
 
+    def test_each_webgpu_limit_that_a_kernel_exceeds_is_named(self) -> None:
+        self.assertIn("fits WebGPU's default limits", self.halyard("validate", "--webgpu", "add.wgsl"))
+        buffers = "".join(f"@group(4) @binding({i}) var<storage, read_write> b{i}: u32;" for i in range(9))
+        stores = "".join(f"b{i} = tile[{i}];" for i in range(9))
+        kernel = f"var<workgroup> tile: array<u32, 4097>; @compute @workgroup_size(2, 2, 128) fn big() {{ {stores} }}"
+        self.write("big.wgsl", buffers + kernel)
+        lines = self.halyard("validate", "--webgpu", "big.wgsl", status=2).splitlines()
+        self.assertEqual(
+            [line.strip() for line in lines if "needs max" in line],
+            [
+                "`big` needs maxComputeWorkgroupSizeZ of 128, and the default is 64",
+                "`big` needs maxComputeInvocationsPerWorkgroup of 512, and the default is 256",
+                "`big` needs maxComputeWorkgroupStorageSize of 16400, and the default is 16384",
+                "`big` needs maxBindGroups of 5, and the default is 4",
+                "`big` needs maxStorageBuffersPerShaderStage of 9, and the default is 8",
+            ],
+        )
+
+    def test_what_wgsl_lacks_does_not_fit_webgpu_and_what_is_optional_is_noted(self) -> None:
+        kernel = "@group(0) @binding(0) var<storage, read_write> x: T; @compute @workgroup_size(1) fn f() { x += x; }"
+        self.write("wide.wgsl", "enable wgpu_f64;" + kernel.replace("T", "f64"))
+        self.assertIn("64-bit floats", self.halyard("validate", "--webgpu", "wide.wgsl", status=2))
+        self.write("half.wgsl", "enable f16;" + kernel.replace("T", "vec2<f16>"))
+        self.assertIn("needs WebGPU's optional f16", self.halyard("validate", "--webgpu", "half.wgsl"))
+
     def test_disassembly_is_that_of_spirv_dis(self) -> None:
         for file in (SAXPY, self.folder / self.assemble(INVALID)):
             theirs = subprocess.run(["spirv-dis", file], capture_output=True, text=True, check=True).stdout

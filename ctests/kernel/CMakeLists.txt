@@ -2,7 +2,8 @@
 
 if(TARGET quickstart)
   halyard_add_device_test(NAME example.quickstart COMMAND quickstart)
-  set_tests_properties(example.quickstart example.quickstart.forced example.quickstart.portable PROPERTIES
+  set_tests_properties(example.quickstart example.quickstart.forced example.quickstart.portable
+    example.quickstart.webgpu PROPERTIES
     PASS_REGULAR_EXPRESSION "10 20 30 40\n")
   halyard_add_device_test(NAME example.tvm_module COMMAND tvm_module corpus/tvm/vulkan_vadd_dyn/module.so)
 endif()

@@ -107,11 +107,12 @@ static inline iree_hal_device_t* new_device(void) {
   return OWN(created);
 }
 
-static inline void run_on_device(void (*body)(void)) {
+// `open` gives a device that the fixture owns.
+static inline void run_on(iree_hal_device_t* (*open)(void), void (*body)(void)) {
   // What a failed test left is abandoned with its counter, as its work may still be running.
   owned = NULL;
   host_allocator = (iree_allocator_t){calloc(1, sizeof(counter_t)), count_under_lock};
-  device = new_device();
+  device = open();
   EXPECT(live_allocations() > 0);
   body();
   for (owned_t* entry = owned; entry; entry = entry->next) iree_hal_resource_release(entry->resource);
@@ -122,6 +123,8 @@ static inline void run_on_device(void (*body)(void)) {
   }
   free(host_allocator.self);
 }
+
+static inline void run_on_device(void (*body)(void)) { run_on(new_device, body); }
 
 #define DEVICE_TEST(name)                    \
   static void body_##name(void);             \

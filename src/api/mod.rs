@@ -5,6 +5,7 @@ mod kernel;
 mod model;
 mod stream;
 mod timing;
+mod webgpu_limits;
 #[cfg(feature = "wgpu-31")]
 mod wgpu_host;
 
@@ -13,3 +14,4 @@ pub use kernel::*;
 pub use model::*;
 pub use stream::*;
 pub use timing::*;
+pub use webgpu_limits::Excess;

@@ -26,7 +26,9 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
     let needed = Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST;
     let can = format_features(shared, shape.format).filter(|can| can.allowed_usages.contains(needed));
     let can = can.ok_or_else(|| error!(Unavailable, "the device has no images of format {}", shape.format))?;
-    let usage = can.allowed_usages & (needed | Usages::STORAGE_BINDING | Usages::STORAGE_ATOMIC);
+    let mut wanted = needed | Usages::STORAGE_BINDING;
+    wanted.set(Usages::STORAGE_ATOMIC, shared.provider.description().features.contains(wgt::Features::TEXTURE_ATOMIC));
+    let usage = can.allowed_usages & wanted;
     let [width, height, depth_or_array_layers] = shape.size;
     let shape = TextureShape {
         format: texture_format(shape.format),

@@ -96,11 +96,10 @@ impl Submitter {
         join(&mut lowering.read, ALIGNMENT);
         for span in &lowering.read {
             let Some(shadow) = &span.buffer.shadow else { continue };
-            // SAFETY: the work that uses these bytes has been submitted, and those in the gaps are not looked at.
-            let upload = |part: std::ops::Range<usize>| {
-                Upload::Buffer((span.place().0, part.start), unsafe { shadow.bytes(part) })
-            };
-            uploads.extend(shadow.settled(span.range()).into_iter().map(upload));
+            for part in shadow.settled(span.range()) {
+                // SAFETY: the work that uses these bytes has been submitted, and nothing uses the copy of those in the gaps.
+                uploads.push(Upload::Buffer((span.place().0, part.start), unsafe { shadow.bytes(part) }));
+            }
         }
         let constants = lowering.kept.constants.get().filter(|_| !lowering.constants.is_empty());
         uploads.extend(constants.map(|buffer| Upload::Buffer((buffer.raw.clone(), 0), &lowering.constants)));

@@ -3,6 +3,7 @@
 //! A model from ONNX has no declaration, but its code asserts each argument's type and creates each result
 //! with one. Constants are followed through the code, without running it, to the calls that do so.
 
+use super::demands::Demands;
 use super::types::TensorType;
 use crate::hal::shape::MAX_RANK;
 use crate::model::bytecode::Module;
@@ -47,6 +48,7 @@ pub struct Inference<'a> {
     pub parameters: BTreeMap<(Rc<str>, String), Option<usize>>,
     /// The segments that are given as executables, each with the segment that names its format.
     pub executables: BTreeSet<[usize; 2]>,
+    pub demands: Demands,
     /// The segments of each table of parameters that has been read.
     tables_read: HashSet<[Option<usize>; 4]>,
 }
@@ -112,6 +114,7 @@ impl<'a> Inference<'a> {
             asserted: HashMap::new(),
             parameters: BTreeMap::new(),
             executables: BTreeSet::new(),
+            demands: Demands::default(),
             tables_read: HashSet::new(),
         }
     }
@@ -197,7 +200,11 @@ impl<'a> Inference<'a> {
                 self.spend(call.arguments.len() + call.results.len())?;
                 let arguments: Vec<_> = call.arguments.iter().map(|&register| frame.get(register)).collect();
                 let mut results = match call.callee {
-                    Callee::Import(import) => self.import(import, &arguments).into_iter().collect(),
+                    Callee::Import(import) => {
+                        let numbers: Vec<_> = arguments.iter().map(Fact::number).collect();
+                        self.demands.note(&self.module.imports[import].name, &numbers, &call.tuple_counts);
+                        self.import(import, &arguments).into_iter().collect()
+                    }
                     Callee::Function(function) if depth < DEPTH => self.function(function, arguments, depth + 1)?,
                     Callee::Function(_) => Vec::new(),
                 }

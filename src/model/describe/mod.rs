@@ -1,6 +1,7 @@
 //! Describes a model's functions and parameters, from its declarations and its code.
 
 mod declaration;
+mod demands;
 mod inference;
 pub mod types;
 
@@ -40,7 +41,7 @@ pub fn describe(module: &Module, segments: &[&[u8]]) -> Result<(ModelInfo, Vec<u
         key,
         byte_length,
     });
-    Ok((ModelInfo { functions, parameters: parameters.collect() }, positions))
+    Ok((ModelInfo { functions, parameters: parameters.collect(), demands: inference.demands }, positions))
 }
 
 fn function(export: &Export, inference: &mut Inference) -> Result<FunctionInfo> {

@@ -11,6 +11,7 @@ pub struct ModelInfo {
     pub functions: Vec<FunctionInfo>,
     /// Those that the program names in its constants, in order of scope and key.
     pub parameters: Vec<ParameterInfo>,
+    pub(crate) demands: super::demands::Demands,
 }
 
 /// One of a model's functions.

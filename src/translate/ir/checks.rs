@@ -30,6 +30,14 @@ pub fn run(ir: &mut Module) -> Result<()> {
                 let last = code.number(length - 1);
                 *index = code.math(MathFunction::Min, unsigned, Some(last));
             }
+            // naga clamps these with signed constants, whatever their own type.
+            if let Expression::ImageLoad { coordinate, array_index, sample, level, .. } = &mut expression {
+                for part in
+                    [Some(coordinate), array_index.as_mut(), sample.as_mut(), level.as_mut()].into_iter().flatten()
+                {
+                    *part = code.add(Expression::As { expr: *part, target: Scalar::I32 });
+                }
+            }
             code.add(expression)
         });
         bound_loops(function, &ending, edit::insert_type(types, TypeInner::Scalar(Scalar::U32)));

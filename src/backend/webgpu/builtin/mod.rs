@@ -262,7 +262,7 @@ impl Provider for Builtin {
             uploads.iter().for_each(|upload| encoder::upload(&self.queue, upload));
             encoder::encode(&self.device, steps)
         })?;
-        self.create(|_| self.queue.submit([commands]))
+        Ok(Arc::new(self.scoped(|| self.queue.submit([commands]))?.ok_or_else(device_lost)?))
     }
 
     fn when_done(&self) -> Outcome {

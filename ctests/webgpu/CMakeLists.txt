@@ -1,0 +1,10 @@
+halyard_add_test(NAME webgpu.devices_names_it COMMAND "${HALYARD_COMMAND}" devices ENVIRONMENT HALYARD_BACKEND=webgpu)
+set_tests_properties(webgpu.devices_names_it PROPERTIES PASS_REGULAR_EXPRESSION "back end: webgpu\n")
+
+if(NOT TARGET webgpu_host_test)
+  halyard_add_missing_tool_test("wgpu-native, in the folder that HALYARD_WGPU_NATIVE names" webgpu)
+  return()
+endif()
+target_include_directories(webgpu_host_test SYSTEM PRIVATE "$ENV{HALYARD_WGPU_NATIVE}")
+halyard_add_test(NAME webgpu.host COMMAND webgpu_host_test
+  ENVIRONMENT "HALYARD_WEBGPU_LIBRARY=$ENV{HALYARD_WGPU_NATIVE}/libwgpu_native-release.so")
