@@ -1,4 +1,4 @@
-// What kernel_bench and wgpu_bench share: medians, and the matrix product's data.
+// What the benchmarks share: medians, and the matrix product's data.
 #pragma once
 #include <stdio.h>
 #include <stdlib.h>

@@ -39,10 +39,10 @@ def measure(*command: object, cores: int | None = None, **environment: str) -> R
     return {(name, unit): float(value) for name, value, unit in ROW.findall(done.stdout)}
 
 
-def build(source: str, folder: Path, include: Path, library: Path) -> Path:
+def build(source: str, folder: Path, include: Path, library: Path, *more: str) -> Path:
     program = folder / Path(source).stem
     flags = ["-O2", "-Wall", "-Wextra", "-Werror", f"-I{include}", f"-Wl,-rpath,{library.parent}"]
-    subprocess.run([os.environ.get("CC", "cc"), HERE / source, library, *flags, "-o", program], check=True)
+    subprocess.run([os.environ.get("CC", "cc"), HERE / source, library, *more, *flags, "-o", program], check=True)
     return program
 
 
@@ -99,9 +99,11 @@ def main() -> None:
         resources = wgpu_resources(folder)
         hal, kernels = (build(source, folder, *halyard) for source in ("hal_bench.c", "kernel_bench.c"))
         wgpu = build("wgpu_bench.c", folder, resources, resources / "libwgpu_native-release.so")
+        wgsl: list[object] = [hal, "webgpu-wgsl-fb", "step.wgslfb", options.mib]
         commands: dict[str, list[object]] = {
             "Halyard": [hal, "vulkan-spirv-fb", "step.spve", options.mib],
-            "Halyard, WGSL container": [hal, "webgpu-wgsl-fb", "step.wgslfb", options.mib],
+            "Halyard, WGSL container": wgsl,
+            "Halyard, webgpu back end": ["env", "HALYARD_BACKEND=webgpu", *wgsl],
             "wgpu-native": [wgpu, options.mib] + ([] if options.no_kernels else ["matmul"]),
         }
         if options.iree:
@@ -113,6 +115,7 @@ def main() -> None:
         }
         if not options.no_kernels:
             results["Halyard"] |= kernel_rows(kernels, folder)
+        results["Halyard"] |= measure(build("wrapped_bench.c", folder, *halyard, "-lvulkan"))
     print(table(results))
     if options.chart:
         options.chart.write_text(draw(results))

@@ -48,7 +48,7 @@ foreach(source IN LISTS sources)
   elseif(source MATCHES "^cache/")
     # Only the Vulkan back end keeps its pipelines.
     halyard_add_test(NAME ${name} COMMAND ${program} ENVIRONMENT HALYARD_PORTABLE=0)
-  elseif(NOT name MATCHES "^(vulkan\\.|webgpu\\.host)") # Those areas add their own.
+  elseif(NOT source MATCHES "^vulkan/") # That area adds its own.
     halyard_add_test(NAME ${name} COMMAND ${program})
   endif()
 endforeach()

@@ -59,11 +59,17 @@ VULKAN_TEST(an_integer_image_has_a_border_of_zero) {
   EXPECT_HOLDS(out, uint32_t, 6, 0);
 }
 
+// Consumes the status of a launch that writes an image, to which clspv gives no format.
+static bool is_refused_by_webgpu(iree_status_t status) {
+  if (!query("halyard", "webgpu")) return OK(status), false;
+  return REFUSED(IREE_STATUS_UNAVAILABLE, "shaderStorageImageWriteWithoutFormat", status), true;
+}
+
 KERNEL_TEST(a_float_image_is_written_and_knows_its_size) {
   halyard_kernel_t* kernel = new_kernel("images", "paint");
   halyard_image_t* image = new_image("rgba32f", EXTENT(5, 3), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "image", image));
-  OK(halyard_kernel_run_range(kernel, 2, SIZES(5, 3), NULL, NULL));
+  if (is_refused_by_webgpu(halyard_kernel_run_range(kernel, 2, SIZES(5, 3), NULL, NULL))) return;
   const float* texels = texels_of(image);
   for (int i = 0; i < 15; ++i) EXPECT_BYTES(texels + 4 * i, ((float[]){i % 5, i / 5, 5, 3}), 16);
 }
@@ -120,7 +126,7 @@ KERNEL_TEST(a_1d_image_is_read_without_a_sampler_and_written) {
   halyard_image_t* to = new_image("rgba16ui", EXTENT(2), 0, NULL);
   OK(halyard_kernel_set_image(kernel, "from", new_image("rgba8ui", EXTENT(2), 0, (uint8_t[]){1, 2, 3, 4, 5, 6, 7, 255})));
   OK(halyard_kernel_set_image(kernel, "to", to));
-  OK(run_items(kernel, 2, 0));
+  if (is_refused_by_webgpu(run_items(kernel, 2, 0))) return;
   EXPECT_BYTES(texels_of(to), ((uint16_t[]){2, 4, 6, 8, 10, 12, 14, 510}), 16);
 }
 

@@ -35,14 +35,14 @@ static inline void run_and_release(void (*body)(void)) {
 static inline void run_on_vulkan(void (*body)(void)) {
   halyard_options_t* options = NULL;
   OK(halyard_options_create(host_allocator, &options));
-  OK(halyard_options_set(options, "portable", "0"));
+  OK(halyard_options_set(options, "backend", "vulkan"));
   OK(halyard_device_create(options, host_allocator, &device));
   halyard_options_release(options);
   add_owned(device, 0);
   run_and_release(body);
 }
 
-// For what the portable back end refuses. It runs on the Vulkan one, whatever HALYARD_PORTABLE says.
+// For what the portable back end refuses. It runs on the Vulkan one, whatever the environment says.
 #define VULKAN_TEST(name)                             \
   static void kernel_##name(void);                    \
   DEVICE_TEST(name) { run_on_vulkan(kernel_##name); } \

@@ -21,7 +21,7 @@ find_program(HALYARD_CLANG clang++)
 if(HALYARD_CLANG)
   set(environment PYTHONPATH=msl "HALYARD_CLANG=${HALYARD_CLANG}" "HALYARD_COMMAND=${HALYARD_COMMAND}"
     "HALYARD_LIBRARY=$<TARGET_FILE:halyard::halyard>")
-  foreach(route IN ITEMS vulkan portable wgsl spirv msl)
+  foreach(route IN ITEMS vulkan portable webgpu wgsl spirv msl)
     halyard_add_test(NAME translate.cases.${route} ENVIRONMENT ${environment}
       COMMAND "${Python3_EXECUTABLE}" -B -m unittest discover -s translate -p test_routes.py -k test_${route})
   endforeach()

@@ -1,4 +1,4 @@
-"""Each case in cases/, on both back ends and after translation to WGSL, SPIR-V and MSL.
+"""Each case in cases/, on each back end and after translation to WGSL, SPIR-V and MSL.
 
 A case gives its expected values on every route, unless REFUSALS names the words that it is refused with there.
 """
@@ -17,20 +17,20 @@ from cases import Case, run_all, value_bytes
 from differential import save_words
 
 CASES = sorted((Path(__file__).resolve().parent / "cases").glob("*/*/case.json"))
-ROUTES = ("vulkan", "portable", "wgsl", "spirv", "msl")
-ONLY_VULKAN = ("portable", "wgsl", "msl")
+ROUTES = ("vulkan", "portable", "webgpu", "wgsl", "spirv", "msl")
+ONLY_VULKAN = ("portable", "webgpu", "wgsl", "msl")
 REFUSALS = {
     "f16-overflow-constant": dict.fromkeys(ROUTES, "at 3:13: .*70000.*f16"),
     "validator-too-old": dict.fromkeys(ROUTES, "too new for Halyard's validator"),
     "ext-shader-clock": dict.fromkeys(ONLY_VULKAN, "[Cc]lock"),
     "ldexp-64-bit-exponent": {"wgsl": "no 64-bit integers"},
-    "slang-rwtexture": {"wgsl": "storage image without a format"},
+    "slang-rwtexture": {"wgsl": "storage image without a format", "webgpu": "WithoutFormat"},
     "aliased-buffers": dict.fromkeys(("wgsl", "msl"), "`Aliased`"),
     "last-workgroup-by-atomic": dict.fromkeys(ONLY_VULKAN, "ordering between workgroups"),
     "last-workgroup-by-fence": dict.fromkeys(ONLY_VULKAN, "ordering between workgroups"),
-    "lone-fence": dict.fromkeys(("portable", "wgsl"), "OpMemoryBarrier"),
-    "texel-atomics": dict.fromkeys(("portable", "wgsl"), "OpImageTexelPointer"),
-    "texel-buffer": dict.fromkeys(("portable", "wgsl"), "texel buffer"),
+    "lone-fence": dict.fromkeys(("portable", "webgpu", "wgsl"), "OpMemoryBarrier"),
+    "texel-atomics": dict.fromkeys(("portable", "webgpu", "wgsl"), "OpImageTexelPointer"),
+    "texel-buffer": dict.fromkeys(("portable", "webgpu", "wgsl"), "texel buffer"),
     "subgroup-barrier": {"wgsl": "no subgroup barrier"},
     "immediate-f16": {"portable": "storagePushConstant16"},
 }
@@ -43,8 +43,8 @@ OPTIONAL = {
 }
 
 
-def halyard(*arguments, portable=False):
-    environment = os.environ | {"HALYARD_PORTABLE": str(int(portable))}
+def halyard(*arguments, backend="vulkan"):
+    environment = os.environ | {"HALYARD_BACKEND": backend}
     command = [os.environ["HALYARD_COMMAND"], *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode == 2:
@@ -89,7 +89,10 @@ class Routes(unittest.TestCase):
         self.each_case("vulkan", lambda path: halyard("run", path))
 
     def test_portable(self):
-        self.each_case("portable", lambda path: halyard("run", path, portable=True))
+        self.each_case("portable", lambda path: halyard("run", path, backend="portable"))
+
+    def test_webgpu(self):
+        self.each_case("webgpu", lambda path: halyard("run", path, backend="webgpu"))
 
     def test_wgsl(self):
         self.each_case("wgsl", lambda path: run_translated(path, "wgsl"))

@@ -6,5 +6,5 @@ if(NOT TARGET webgpu_host_test)
   return()
 endif()
 target_include_directories(webgpu_host_test SYSTEM PRIVATE "$ENV{HALYARD_WGPU_NATIVE}")
-halyard_add_test(NAME webgpu.host COMMAND webgpu_host_test
-  ENVIRONMENT "HALYARD_WEBGPU_LIBRARY=$ENV{HALYARD_WGPU_NATIVE}/libwgpu_native-release.so")
+target_compile_definitions(webgpu_host_test PRIVATE
+  "WGPU_NATIVE=\"$ENV{HALYARD_WGPU_NATIVE}/libwgpu_native-release.so\"")

@@ -1,5 +1,5 @@
-// The webgpu back end on a host's own WGPUDevice. HALYARD_WEBGPU_LIBRARY names the implementation,
-// which may be wgpu-native or Dawn.
+// The webgpu back end on a host's own WGPUDevice. That is wgpu-native's, unless
+// HALYARD_WEBGPU_LIBRARY names another implementation, such as Dawn.
 
 #include <dlfcn.h>
 #include <webgpu.h>
@@ -45,7 +45,8 @@ static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void* o
 static WGPUDevice request_device(void) {
   if (!library) {
     const char* path = getenv("HALYARD_WEBGPU_LIBRARY");
-    EXPECT(path && (library = dlopen(path, RTLD_NOW)));
+    library = dlopen(path ? path : WGPU_NATIVE, RTLD_NOW);
+    EXPECT(library);
     instance = WGPU(CreateInstance)(NULL);
   }
   WGPUDevice requested = NULL;

@@ -43,9 +43,11 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
 
 pub fn create_sampler(shared: &SharedDevice, state: SamplerState) -> Result<handles::Sampler> {
     ensure!(state.normalized, Unavailable, "the webgpu back end has no samplers with unnormalised coordinates");
+    let has_borders = shared.provider.description().features.contains(wgt::Features::ADDRESS_MODE_CLAMP_TO_ZERO);
     let addressing = match state.addressing {
         Addressing::Unspecified | Addressing::ClampToEdge => wgt::AddressMode::ClampToEdge,
-        Addressing::ClampToBorder => fail!(Unavailable, "the webgpu back end has no samplers that clamp to a border"),
+        Addressing::ClampToBorder if has_borders => wgt::AddressMode::ClampToBorder,
+        Addressing::ClampToBorder => fail!(Unavailable, "WebGPU has no samplers that clamp to a border"),
         Addressing::Repeat => wgt::AddressMode::Repeat,
         Addressing::MirroredRepeat => wgt::AddressMode::MirrorRepeat,
     };

@@ -206,6 +206,7 @@ impl Provider for Builtin {
             address_mode_w: addressing,
             mag_filter: filter,
             min_filter: filter,
+            border_color: (addressing == wgpu::AddressMode::ClampToBorder).then_some(wgpu::SamplerBorderColor::Zero),
             ..Default::default()
         };
         self.create(|device| device.create_sampler(&descriptor))

@@ -168,8 +168,9 @@ impl Provider for Host {
             unsafe { library.create(call.TextureRelease, |device| (call.DeviceCreateTexture)(device, &descriptor)) }?;
         let layers = [0, if shape.dimension == wgt::TextureViewDimension::D2Array { size[2] } else { 1 }];
         let (head, aspect) = (Head::default(), ASPECT_ALL);
+        // With no usage of its own a view has its texture's. wgpu-native drops storage from one that is given.
         let descriptor =
-            ViewDescriptor { head, format, dimension: view_dimension, mip_levels: [0, 1], layers, aspect, usage };
+            ViewDescriptor { head, format, dimension: view_dimension, mip_levels: [0, 1], layers, aspect, usage: 0 };
         let view = unsafe {
             library.create(call.TextureViewRelease, |_| (call.TextureCreateView)(raw(&texture), &descriptor))
         }?;
