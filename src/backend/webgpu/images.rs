@@ -11,6 +11,9 @@ use crate::program::{Addressing, ImageFormat, SamplerState};
 use std::sync::Arc;
 use wgpu_types::{self as wgt, TextureFormatFeatureFlags as Can, TextureUsages as Usages};
 
+const BORDERS: wgt::Features =
+    wgt::Features::ADDRESS_MODE_CLAMP_TO_BORDER.union(wgt::Features::ADDRESS_MODE_CLAMP_TO_ZERO);
+
 /// None if the device lacks the format.
 pub fn format_features(shared: &SharedDevice, format: ImageFormat) -> Option<wgt::TextureFormatFeatures> {
     let format = texture_format(format);
@@ -43,7 +46,7 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
 
 pub fn create_sampler(shared: &SharedDevice, state: SamplerState) -> Result<handles::Sampler> {
     ensure!(state.normalized, Unavailable, "the webgpu back end has no samplers with unnormalised coordinates");
-    let has_borders = shared.provider.description().features.contains(wgt::Features::ADDRESS_MODE_CLAMP_TO_ZERO);
+    let has_borders = shared.provider.description().features.contains(BORDERS);
     let addressing = match state.addressing {
         Addressing::Unspecified | Addressing::ClampToEdge => wgt::AddressMode::ClampToEdge,
         Addressing::ClampToBorder if has_borders => wgt::AddressMode::ClampToBorder,

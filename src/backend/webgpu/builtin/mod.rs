@@ -16,8 +16,9 @@ use std::time::Duration;
 use wgpu::{ErrorFilter, Features};
 use wgpu_hal::{DynExposedAdapter, ExposedAdapter, api};
 
-const WANTED: Features =
-    capabilities::WANTED.difference(Features::IMMEDIATES.union(Features::MAPPABLE_PRIMARY_BUFFERS));
+const WANTED: Features = capabilities::WANTED
+    .union(Features::ADDRESS_MODE_CLAMP_TO_BORDER)
+    .difference(Features::IMMEDIATES.union(Features::MAPPABLE_PRIMARY_BUFFERS));
 
 pub struct Builtin {
     device: wgpu::Device,
