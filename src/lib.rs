@@ -25,6 +25,7 @@ pub mod translate;
 
 pub use api::*;
 pub use backend::adapters::{DeviceInfo, devices};
+pub use base::log::forward_logs;
 pub use base::{Code, Context, Error, Result};
 pub use options::{BackendKind, Force, Options};
 /// The version of wgpu that [`Device::from_wgpu`] takes a device of.

@@ -40,3 +40,36 @@ pub fn write(level: Level, message: std::fmt::Arguments) {
         let _ = writeln!(std::io::stderr(), "halyard: {}: {message}", NAMES[level as usize]);
     }
 }
+
+/// Passes what wgpu and naga log to Halyard's log, unless the process has a logger of the `log` crate already. The C API
+/// does this by itself.
+pub fn forward_logs() {
+    if ::log::set_logger(&Forwarder).is_ok() {
+        ::log::set_max_level(::log::LevelFilter::Debug);
+    }
+}
+
+struct Forwarder;
+
+fn level_of(metadata: &::log::Metadata) -> Level {
+    match metadata.level() {
+        ::log::Level::Error => Level::Error,
+        ::log::Level::Warn => Level::Warning,
+        _ => Level::Debug,
+    }
+}
+
+impl ::log::Log for Forwarder {
+    fn enabled(&self, metadata: &::log::Metadata) -> bool {
+        // Below `Info`, naga logs each of a kernel's expressions.
+        is_on(level_of(metadata)) && (metadata.level() <= ::log::Level::Info || metadata.target().starts_with("wgpu"))
+    }
+
+    fn log(&self, record: &::log::Record) {
+        if self.enabled(record.metadata()) {
+            write(level_of(record.metadata()), format_args!("{}: {}", record.target(), record.args()));
+        }
+    }
+
+    fn flush(&self) {}
+}

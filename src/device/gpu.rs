@@ -123,6 +123,11 @@ impl Gpu {
         if self.properties.kind == BackendKind::Webgpu && class != MemoryClass::Inline {
             return self.allocate_alone(BlockRequest::new(length, class));
         }
+        self.allocate_pooled(class, length)
+    }
+
+    /// As `allocate`, for memory that no user's kernel is given, so that it may hold anything.
+    pub(super) fn allocate_pooled(&self, class: MemoryClass, length: usize) -> Result<Region> {
         self.check_allocation(length)?;
         self.pool.allocate(&*self.backend, class, length)
     }

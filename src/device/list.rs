@@ -4,6 +4,7 @@ use super::footprint::{Access, Footprint};
 use crate::backend::handles::Encoded;
 use crate::backend::{Backend, Commands, Gate, Region};
 use crate::base::{AnyRef, Result};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 /// before its owner is told.
 pub struct CommandList {
     /// The back end's form of a reusable list, if it has one.
-    pub(super) encoded: OnceLock<Option<Arc<Encoded>>>,
+    pub(super) encoded: OnceCell<Option<Arc<Encoded>>>,
     pub(super) commands: SpareCommands,
     pub(super) footprint: Arc<Footprint>,
     pub(super) is_reusable: bool,
@@ -31,7 +32,7 @@ impl CommandList {
     pub(super) fn new(is_reusable: bool) -> Self {
         static NOTHING: OnceLock<Arc<Footprint>> = OnceLock::new();
         Self {
-            encoded: OnceLock::new(),
+            encoded: OnceCell::new(),
             // A reusable list may live for ever, and would keep a large array from the others.
             commands: SpareCommands(SPARE.lock().pop_if(|_| !is_reusable).unwrap_or_default()),
             footprint: NOTHING.get_or_init(Arc::default).clone(),
@@ -65,9 +66,8 @@ impl CommandList {
 
     /// A reusable list is encoded the first time that this is asked for.
     pub(super) fn encoded(&self, backend: &dyn Backend) -> Result<Option<&Arc<Encoded>>> {
-        if self.is_reusable && self.encoded.get().is_none() {
-            let encoded = backend.encode(&self.commands)?;
-            self.encoded.get_or_init(|| encoded.map(Arc::new));
+        if self.is_reusable {
+            self.encoded.get_or_try_init(|| backend.encode(&self.commands).map(|encoded| encoded.map(Arc::new)))?;
         }
         Ok(self.encoded.get().and_then(Option::as_ref))
     }

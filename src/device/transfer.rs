@@ -64,7 +64,7 @@ impl Queue {
         in_shares(target.part(0, bytes.len())?, bytes.chunks(share(bytes.len())), |target, bytes| {
             let mut moving = None;
             for (index, piece) in bytes.chunks(PIECE).enumerate() {
-                let staging = self.gpu.allocate(MemoryClass::Host, piece.len())?;
+                let staging = self.gpu.allocate_pooled(MemoryClass::Host, piece.len())?;
                 // SAFETY: the memory is new.
                 unsafe { self.gpu.backend.write(&staging, piece) }?;
                 let started = self.begin_copy(Slice::own(&staging), target.part(index * PIECE, piece.len())?)?;
@@ -92,7 +92,7 @@ impl Queue {
         in_shares(source, shares, |source, bytes| {
             let mut moving = None;
             for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
-                let staging = self.gpu.allocate(MemoryClass::Host, piece.len())?;
+                let staging = self.gpu.allocate_pooled(MemoryClass::Host, piece.len())?;
                 let done = self.begin_copy(source.part(index * PIECE, piece.len())?, Slice::own(&staging))?;
                 moving.replace((done, staging, piece)).map_or(Ok(()), collect)?;
             }

@@ -2,32 +2,8 @@
 //!
 //! That is done only here, so a Rust host that keeps to the Rust API keeps its own panic hook and logger.
 
-use crate::base::log::{self, Level};
 use crate::base::{Counted, RawStatus, Ref, Result, guard};
 use std::sync::Once;
-
-/// Passes what wgpu-hal and naga log to Halyard's log.
-struct Forwarder;
-
-fn level_of(metadata: &::log::Metadata) -> Level {
-    match metadata.level() {
-        ::log::Level::Error => Level::Error,
-        ::log::Level::Warn => Level::Warning,
-        _ => Level::Debug,
-    }
-}
-
-impl ::log::Log for Forwarder {
-    fn enabled(&self, metadata: &::log::Metadata) -> bool {
-        log::is_on(level_of(metadata))
-    }
-
-    fn log(&self, record: &::log::Record) {
-        log::write(level_of(record.metadata()), format_args!("{}: {}", record.target(), record.args()));
-    }
-
-    fn flush(&self) {}
-}
 
 /// The default panic hook prints, and the library prints nothing unless asked. Other panics still reach the hook
 /// that there was.
@@ -41,10 +17,7 @@ pub fn prepare_process() {
         std::panic::set_hook(Box::new(
             move |info| if guard::is_guarded() { log!(Error, "{info}") } else { previous(info) },
         ));
-        if ::log::set_logger(&Forwarder).is_ok() {
-            // Below this, naga logs each of a kernel's expressions.
-            ::log::set_max_level(::log::LevelFilter::Info);
-        }
+        crate::base::log::forward_logs();
     });
 }
 

@@ -118,17 +118,18 @@ impl Backend for Webgpu {
     }
 
     fn completed(&self, _queue: usize) -> Result<u64> {
-        // A thread that is submitting retires what it can by itself.
-        let retire = || self.submitter.try_lock().map_or(Ok(0), |mut submitter| submitter.retire());
-        self.serials.poll(retire)
+        // While another thread submits, the last answer will do.
+        self.serials.poll(|| self.submitter.try_lock().map_or(Ok(0), |mut submitter| submitter.retire()))
     }
 
-    fn wait(&self, queue: usize, serial: u64, timeout: Duration) {
+    fn wait(&self, _queue: usize, serial: u64, timeout: Duration) {
         let start = Instant::now();
-        while self.completed(queue).is_ok_and(|completed| completed < serial) && start.elapsed() < timeout {
-            let token = self.submitter.lock().token(serial);
-            let limit = timeout.saturating_sub(start.elapsed()).min(LONGEST_WAIT);
-            drop(token.map(|token| self.serials.watch(self.shared.provider.wait(&token, limit))));
+        let unfinished = || {
+            let mut submitter = self.submitter.lock();
+            self.serials.poll(|| submitter.retire()).ok().and_then(|_| submitter.token(serial))
+        };
+        while let Some((token, left)) = unfinished().zip(timeout.checked_sub(start.elapsed())) {
+            drop(self.serials.watch(self.shared.provider.wait(&token, left.min(LONGEST_WAIT))));
         }
     }
 

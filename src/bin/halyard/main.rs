@@ -57,6 +57,7 @@ enum Command {
 }
 
 fn execute(arguments: Arguments) -> Result<Outcome> {
+    halyard::forward_logs();
     let mut options = Options::from_environment()?;
     if let Some(device) = &arguments.device {
         options.set("device", device)?;
