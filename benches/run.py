@@ -115,6 +115,7 @@ def main() -> None:
         }
         if not options.no_kernels:
             results["Halyard"] |= kernel_rows(kernels, folder)
+        results["Halyard"] |= measure(build("member_bench.c", folder, *halyard))
         results["Halyard"] |= measure(build("wrapped_bench.c", folder, *halyard, "-lvulkan"))
     print(table(results))
     if options.chart:

@@ -1,4 +1,5 @@
 halyard_add_program(iree_kernel iree_kernel.c)
+halyard_add_program(nbody nbody.cc)
 halyard_add_program(quickstart quickstart.c)
 halyard_add_program(tvm_module tvm_module.cc)
 

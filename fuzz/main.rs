@@ -22,7 +22,9 @@ mod command {
         mod launch;
         mod memory;
         pub mod model_case;
+        mod naming;
         mod outputs;
+        mod warnings;
     }
 }
 #[path = "../src/kernel/printf.rs"]

@@ -25,6 +25,10 @@ pub struct Options {
     pub cache_store: Option<std::sync::Arc<dyn crate::base::store::Store>>,
     /// The `clspv` program.
     pub clspv: Option<PathBuf>,
+    /// The `glslang` program, for GLSL and HLSL.
+    pub glslang: Option<PathBuf>,
+    /// The `slangc` program.
+    pub slangc: Option<PathBuf>,
     /// The `iree-compile` program. IREE's ONNX importer is looked for beside it.
     pub iree_compile: Option<PathBuf>,
     /// Where to write the code that is generated.
@@ -100,6 +104,8 @@ const KEYS: &[&str] = &[
     "cache_dir",
     "cache_size",
     "clspv",
+    "glslang",
+    "slangc",
     "iree_compile",
     "log",
     "dump_dir",
@@ -152,6 +158,8 @@ impl Options {
                     given.map(|size| numbers::byte_size(size.as_bytes())).transpose()?.map(|size| size as u64)
             }
             "clspv" => self.clspv = given.map(Into::into),
+            "glslang" => self.glslang = given.map(Into::into),
+            "slangc" => self.slangc = given.map(Into::into),
             "iree_compile" => self.iree_compile = given.map(Into::into),
             "log" => log::set_level(log::parse(given.unwrap_or("off"))?),
             "dump_dir" => self.dump_dir = given.map(Into::into),

@@ -31,7 +31,7 @@ fn a_kernel_reads_the_hosts_buffer_and_the_host_reads_the_result_after_halyard_i
     let x = hosts_buffer(&host, Usages::STORAGE | Usages::COPY_DST);
     queue.write_buffer(&x, 256, bytemuck::cast_slice(&[1u32, 2, 3, 4]));
     let (y, range) = {
-        let device = Device::from_wgpu(&host, &options).unwrap();
+        let device = Device::from_wgpu(&host, &queue, &options).unwrap();
         let mut kernel =
             Kernel::new(&device, Program::load(DOUBLE.as_bytes(), None, &options).unwrap().into(), 0).unwrap();
         let y = device.named_buffer("y", 16).unwrap();
@@ -52,8 +52,8 @@ fn a_kernel_reads_the_hosts_buffer_and_the_host_reads_the_result_after_halyard_i
 
 #[test]
 fn a_buffer_of_another_device_or_without_storage_is_refused() {
-    let (host, other) = (hosts_device().0, hosts_device().0);
-    let device = Device::from_wgpu(&host, &Options::default()).unwrap();
+    let ((host, queue), (other, _other_queue)) = (hosts_device(), hosts_device());
+    let device = Device::from_wgpu(&host, &queue, &Options::default()).unwrap();
     for (buffer, cause) in
         [(hosts_buffer(&other, Usages::STORAGE), "another device"), (hosts_buffer(&host, Usages::UNIFORM), "Storage")]
     {
@@ -64,8 +64,8 @@ fn a_buffer_of_another_device_or_without_storage_is_refused() {
 
 #[test]
 fn a_device_that_the_host_destroys_gives_errors_and_no_numbers() {
-    let (host, _queue) = hosts_device();
-    let buffer = Device::from_wgpu(&host, &Options::default()).unwrap().buffer(16).unwrap();
+    let (host, queue) = hosts_device();
+    let buffer = Device::from_wgpu(&host, &queue, &Options::default()).unwrap().buffer(16).unwrap();
     buffer.write(0, &[1; 16]).unwrap();
     host.destroy();
     assert!(buffer.read(0, &mut [0; 16]).is_err());

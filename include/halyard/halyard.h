@@ -760,11 +760,12 @@ void halyard_sampler_retain(halyard_sampler_t *sampler);
 void halyard_sampler_release(halyard_sampler_t *sampler);
 
 // -------------------------------------------------------------------------------------------------
-// A kernel's arguments. `name` is an argument's name, or its position in decimal, such as "0". A value
-// stays set until it is set again; one that is refused changes nothing.
+// A kernel's arguments. `name` is an argument's name, its position in decimal, such as "0", or a member
+// of a uniform or push-constant block, such as "settings.lights[2].colour". A value stays
+// set until it is set again; one that is refused changes nothing.
 // -------------------------------------------------------------------------------------------------
 
-// Sets a buffer argument to a whole buffer.
+// Sets a buffer argument to a whole buffer. A pointer or a 64-bit integer takes its address.
 // Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
 // Threads: any.
 iree_status_t halyard_kernel_set_buffer(halyard_kernel_t *kernel,
@@ -810,7 +811,8 @@ iree_status_t halyard_kernel_set_f32(halyard_kernel_t *kernel, const char *name,
 // Threads: any.
 iree_status_t halyard_kernel_set_f64(halyard_kernel_t *kernel, const char *name, double value);
 
-// Sets a vector of `count` elements, or with 1 a scalar of any type. INT types count as signed.
+// Sets a vector, a matrix or an array from `count` numbers with no padding, in the order that the source indexes them;
+// or with 1, a scalar of any type. INT types count as signed.
 // Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
 // Threads: any.
 iree_status_t halyard_kernel_set_values(halyard_kernel_t *kernel,
@@ -819,7 +821,7 @@ iree_status_t halyard_kernel_set_values(halyard_kernel_t *kernel,
                                         const void *values,
                                         iree_host_size_t count);
 
-// Sets a struct or any other value, in the kernel's layout. Only its size is checked.
+// Sets a struct, a whole block or any other value, in the kernel's layout. Only its size is checked.
 // Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
 // Threads: any.
 iree_status_t halyard_kernel_set_bytes(halyard_kernel_t *kernel,
@@ -929,6 +931,14 @@ iree_status_t halyard_kernel_record_range(halyard_kernel_t *kernel,
                                           const size_t *local_size,
                                           const size_t *offset);
 
+// Records as many workgroups as the three 32-bit words at `offset` in `counts` say when the launch runs.
+// Ownership: borrows its arguments. A recorded launch holds all that it uses.
+// Threads: any for the kernel; one at a time for each command buffer.
+iree_status_t halyard_kernel_record_indirect(halyard_kernel_t *kernel,
+                                             iree_hal_command_buffer_t *command_buffer,
+                                             iree_hal_buffer_t *counts,
+                                             iree_device_size_t offset);
+
 // Runs a grid of workgroups after the work that the device has already started, and waits for it.
 // Ownership: borrows its arguments. A recorded launch holds all that it uses.
 // Threads: any for the kernel; one at a time for each command buffer.
@@ -973,7 +983,8 @@ iree_status_t halyard_kernel_load(iree_hal_device_t *device,
                                   const char *entry_point,
                                   halyard_kernel_t **out_kernel);
 
-// As halyard_kernel_load, from a file.
+// As halyard_kernel_load, from a file. A .comp, .glsl, .hlsl, .slang or .cl file is compiled first, as
+// halyard_source_compile_file does with no options.
 // Ownership: release the result.
 // Threads: any.
 iree_status_t halyard_kernel_load_file(iree_hal_device_t *device,
@@ -1291,6 +1302,7 @@ iree_status_t halyard_program_load(iree_const_byte_span_t bytes,
                                    halyard_program_t **out_program);
 
 // As halyard_program_load, from a file. A TVM .vulkan file's .tvm_meta.json is found beside it.
+// Without a `format`, a .comp, .glsl, .hlsl, .slang or .cl file is compiled first.
 // Ownership: release the result.
 // Threads: any. A program never changes.
 iree_status_t halyard_program_load_file(const char *path,
@@ -1397,6 +1409,34 @@ iree_status_t halyard_program_feature(const halyard_program_t *program,
                                       iree_string_view_t *out_name);
 
 // -------------------------------------------------------------------------------------------------
+// GLSL, HLSL, Slang and OpenCL C, through their own compilers: glslang, slangc and clspv. Each is named by the option
+// with its name, or is in PATH.
+// -------------------------------------------------------------------------------------------------
+
+// Compiles source to SPIR-V for halyard_kernel_load. `language` is "glsl", "hlsl", "slang" or "opencl".
+// `compiler_options`, such as "-DSIZE=4 -Ishaders", may be NULL; it is split at white space outside quotes, and no shell
+// sees it. The compiler is stopped at `timeout`. If it fails, the status has its messages.
+// Ownership: free the result's data with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_source_compile(const halyard_options_t *options,
+                                     const char *language,
+                                     iree_string_view_t source,
+                                     const char *compiler_options,
+                                     iree_timeout_t timeout,
+                                     iree_allocator_t host_allocator,
+                                     iree_byte_span_t *out_spirv);
+
+// As halyard_source_compile, for a .comp, .glsl, .hlsl, .slang or .cl file. Its includes are looked for beside it.
+// Ownership: free the result's data with iree_allocator_free.
+// Threads: any.
+iree_status_t halyard_source_compile_file(const halyard_options_t *options,
+                                          const char *path,
+                                          const char *compiler_options,
+                                          iree_timeout_t timeout,
+                                          iree_allocator_t host_allocator,
+                                          iree_byte_span_t *out_spirv);
+
+// -------------------------------------------------------------------------------------------------
 // Streams: launches, model calls, fills, copies, writes and reads that run in the order of their calls. Work is submitted
 // in batches, so it may not start until the stream is flushed, read or waited for. Two streams, or a stream and a queue
 // call, are ordered only by the calls that wait and signal.
@@ -1434,6 +1474,14 @@ iree_status_t halyard_stream_launch_range(halyard_stream_t *stream,
                                           const size_t *global_size,
                                           const size_t *local_size,
                                           const size_t *offset);
+
+// As halyard_stream_launch, with as many workgroups as the three 32-bit words at `offset` in `counts` say when it runs.
+// Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
+// Threads: any. One stream's calls run one after another.
+iree_status_t halyard_stream_launch_indirect(halyard_stream_t *stream,
+                                             halyard_kernel_t *kernel,
+                                             iree_hal_buffer_t *counts,
+                                             iree_device_size_t offset);
 
 // Fills a range with a pattern of 1, 2 or 4 bytes, of which the offset and length are multiples.
 // Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.

@@ -3,10 +3,12 @@
 use super::{Buffer, Commands, Device};
 use crate::backend::{self, ImageShape};
 use crate::base::Result;
+use crate::device::Gpu;
 use crate::hal::WHOLE_BUFFER;
 pub use crate::kernel::Launch;
 use crate::kernel::{self, ArgumentValue, Snapshot};
 use crate::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// One entry point on one device, with the arguments that have been set.
@@ -47,6 +49,21 @@ pub enum Value<'a> {
     Texels(&'a Buffer, ImageFormat),
 }
 
+impl Value<'_> {
+    fn on(self, gpu: &Gpu) -> Result<ArgumentValue> {
+        Ok(match self {
+            Self::Buffer(buffer) => ArgumentValue::buffer(gpu, &buffer.buffer, 0, WHOLE_BUFFER)?,
+            Self::Typed(scalar, bytes) => ArgumentValue::Bytes(Some(scalar), SmallVec::from_slice(bytes)),
+            Self::Bytes(bytes) => ArgumentValue::Bytes(None, SmallVec::from_slice(bytes)),
+            Self::Local(bytes) => ArgumentValue::Local(bytes),
+            Self::Image(image) => ArgumentValue::Image(image.inner.clone()),
+            Self::Sampler(sampler) => ArgumentValue::Sampler(sampler.0.clone()),
+            Self::Combined(image, sampler) => ArgumentValue::Combined(image.inner.clone(), sampler.0.clone()),
+            Self::Texels(buffer, format) => ArgumentValue::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
+        })
+    }
+}
+
 impl Kernel {
     /// The entry point with this ordinal. It is compiled when it is first launched.
     pub fn new(device: &Device, program: Arc<Program>, entry: usize) -> Result<Self> {
@@ -69,20 +86,15 @@ impl Kernel {
         self.inner.position(name)
     }
 
-    /// Sets an argument for later launches.
+    /// Sets an argument for later launches. A uniform block takes a buffer, or its bytes.
     pub fn set(&mut self, position: usize, value: Value) -> Result<()> {
-        self.inner.set(position, |gpu| {
-            Ok(match value {
-                Value::Buffer(buffer) => ArgumentValue::buffer(gpu, &buffer.buffer, 0, WHOLE_BUFFER)?,
-                Value::Typed(scalar, bytes) => ArgumentValue::Bytes(Some(scalar), bytes.into()),
-                Value::Bytes(bytes) => ArgumentValue::Bytes(None, bytes.into()),
-                Value::Local(bytes) => ArgumentValue::Local(bytes),
-                Value::Image(image) => ArgumentValue::Image(image.inner.clone()),
-                Value::Sampler(sampler) => ArgumentValue::Sampler(sampler.0.clone()),
-                Value::Combined(image, sampler) => ArgumentValue::Combined(image.inner.clone(), sampler.0.clone()),
-                Value::Texels(buffer, format) => ArgumentValue::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
-            })
-        })
+        self.inner.set(position, |gpu| value.on(gpu))
+    }
+
+    /// As [`set`](Self::set), by an argument's name or a member's, such as `settings.lights[2].colour`. A matrix or an
+    /// array takes its numbers with no padding, in the order that the source indexes them.
+    pub fn set_named(&mut self, name: &str, value: Value) -> Result<()> {
+        self.inner.set_named(name, |gpu| value.on(gpu))
     }
 
     /// Sets a specialisation constant or an override, by its name or its id in decimal.
@@ -109,9 +121,19 @@ impl Commands {
     pub fn launch(&mut self, kernel: &Kernel, launch: Launch) -> Result<()> {
         Snapshot::take(&kernel.inner, launch)?.record(&mut self.recorder)
     }
+
+    /// As [`launch`](Self::launch), with as many workgroups as the first three 32-bit words of `counts` say when it runs.
+    pub fn launch_indirect(&mut self, kernel: &Kernel, counts: &Buffer) -> Result<()> {
+        Snapshot::take_indirect(&kernel.inner, counts.on(kernel.inner.gpu())?.hold())?.record(&mut self.recorder)
+    }
 }
 
 impl Device {
+    /// What may go wrong, with no error, when this device runs the entry point with this ordinal. The log has it too.
+    pub fn warnings(&self, program: &Program, entry: usize) -> Result<Vec<String>> {
+        Ok(self.inner().gpu().loop_warning(program, program.entry_point(entry)?).into_iter().collect())
+    }
+
     /// An image of zeros. If it is `arrayed`, the last of `size` counts its layers.
     pub fn image(&self, format: ImageFormat, size: &[u32], arrayed: bool) -> Result<Image> {
         let inner = self.inner().queue().create_image(ImageShape::new(format, size, arrayed)?)?;

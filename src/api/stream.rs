@@ -50,6 +50,11 @@ impl Stream {
         self.inner.launch(&Snapshot::take(&kernel.inner, launch)?)
     }
 
+    /// As [`launch`](Self::launch), with as many workgroups as the first three 32-bit words of `counts` say when it runs.
+    pub fn launch_indirect(&mut self, kernel: &Kernel, counts: &Buffer) -> Result<()> {
+        self.inner.launch(&Snapshot::take_indirect(&kernel.inner, counts.on(kernel.inner.gpu())?.hold())?)
+    }
+
     /// Calls a model's function, as [`Model::call`] names it. It blocks only where the program needs a value from the
     /// device to go on.
     pub fn call(

@@ -11,13 +11,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 impl Device {
-    /// Runs on the host's device, with the webgpu back end and the features and limits that the host asked for. The
+    /// Runs on the host's device and its queue, with the webgpu back end and the features and limits that the host asked for. The
     /// options that choose a device and a back end have no effect.
     ///
     /// Both submit to the same queue, so their work runs in the order of its submission. Halyard polls the device, so the
     /// host's callbacks may run on its threads.
-    pub fn from_wgpu(device: &wgpu::Device, options: &Options) -> Result<Self> {
-        let gpu = Gpu::new(Arc::new(Webgpu::new(Builtin::of_host(device), options)), options.clone());
+    pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Result<Self> {
+        let gpu = Gpu::new(Arc::new(Webgpu::new(Builtin::of_host(device, queue), options)), options.clone());
         HalDevice::create(gpu, factory::NAME.as_bytes(), HostAllocator::SYSTEM).map(Self)
     }
 

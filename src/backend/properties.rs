@@ -17,6 +17,8 @@ pub struct Properties {
     pub is_hosts: bool,
     /// It is a CPU, where spinning takes time from the work.
     pub software: bool,
+    /// The driver ends any loop after this many turns, with no error.
+    pub loop_limit: Option<u32>,
     /// Device memory is mapped, and fast for the host to read.
     pub unified_memory: bool,
     /// How many queues can run side by side, from 1 to [`MAX_QUEUES`].
@@ -55,6 +57,12 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// The `loop_limit` of a device with this name, whose driver describes itself as in "Mesa 22.3.6".
+    pub fn loop_limit_of(name: &str, driver: &str) -> Option<u32> {
+        let release: u32 = driver.split_once("Mesa ")?.1.split('.').next()?.parse().ok()?;
+        (name.starts_with("llvmpipe") && release <= 22).then_some(65_535)
+    }
+
     /// As `halyard devices` prints it.
     pub fn backend(&self) -> String {
         match self.kind {

@@ -228,7 +228,9 @@ impl Gpu {
         let (Properties { name, api, features, .. }, backend) = (self.properties(), self.properties.backend());
         let facts: String = self.facts().iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
         let features: Vec<_> = features.iter().map(String::as_str).collect();
-        format!("name: {name}\nback end: {backend}\nthrough: {api}\n{facts}features: {}\n", features.join(" "))
+        let warning = |turns| format!("warning: this driver ends any loop after {turns} turns, with no error\n");
+        let warning = self.properties.loop_limit.map(warning).unwrap_or_default();
+        format!("name: {name}\nback end: {backend}\nthrough: {api}\n{warning}{facts}features: {}\n", features.join(" "))
     }
 }
 

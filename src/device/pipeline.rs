@@ -9,10 +9,24 @@ use crate::translate::redundant;
 use std::sync::Arc;
 
 impl Gpu {
+    /// Says so if the kernel may have a loop that the driver cuts short.
+    pub fn loop_warning(&self, program: &Program, entry: &EntryPoint) -> Option<String> {
+        let (limit, device) = (self.properties().loop_limit?, &self.properties().name);
+        let bound = Some(program.largest_loop_bound(entry)).filter(|&bound| bound > limit.into())?;
+        Some(format!(
+            "`{}` has a loop that counts to {bound}, and {device} ends any loop after {limit} turns, with no error; \
+             use a newer Mesa or another device",
+            entry.name
+        ))
+    }
+
     /// Call it on a large stack: drivers' compilers recurse.
     pub fn compile(&self, program: &Arc<Program>, entry: usize, values: &SpecValues) -> Result<Arc<Pipeline>> {
         let entry_point = &program.entry_points[entry];
         let _span = trace::span(|| format!("compile {}", entry_point.name));
+        if let Some(warning) = self.loop_warning(program, entry_point) {
+            log!(Warning, "{warning}");
+        }
         let compile = || {
             let properties = self.properties();
             check_features(entry_point, properties)?;

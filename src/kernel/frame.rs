@@ -1,5 +1,6 @@
 //! Puts every value of a launch at its place, and records the result.
 
+use super::block::{Block, MAX_BLOCK};
 use super::print::Printer;
 use super::range::{Launch, Plan};
 use super::sampling::Resources;
@@ -9,19 +10,17 @@ use super::{ArgumentValue, Kernel, numbers, sampling, values};
 use crate::backend::Grid;
 use crate::backend::Pipeline;
 use crate::backend::Region;
+use crate::base::ranges::check_counts;
 use crate::base::{AnyRef, Context, Result, text};
 use crate::device::Recorder;
-use crate::device::memory::Bound;
+use crate::device::memory::{Bound, HeldSlice};
 use crate::device::record::Resource;
 use crate::program::{ArgumentKind, Constants, EntryPoint, Place, Slot, SpecValues, Supply};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Far more than any device binds as a uniform buffer or pushes.
-const MAX_BLOCK: usize = 16 << 20;
-
 /// One dispatch of a launch, and how many workgroups it has.
-type Part = (Arc<Pipeline>, Frame, [u32; 3]);
+type Part = (Arc<Pipeline>, Frame, Grid);
 
 /// A launch, with its arguments as they were when it was taken.
 pub struct Snapshot {
@@ -43,6 +42,24 @@ struct Frame {
 impl Snapshot {
     pub fn take(kernel: &Kernel, launch: Launch) -> Result<Self> {
         Self::try_take(kernel, launch).context(|| format!("launching `{}`", kernel.entry().name))
+    }
+
+    /// A launch whose workgroup counts are read from a buffer when it runs.
+    pub fn take_indirect(kernel: &Kernel, counts: HeldSlice) -> Result<Self> {
+        let region = &counts.bound.region;
+        check_counts(region.offset, region.length)?;
+        let is_told =
+            |value: &Supply| matches!(value, Supply::GlobalSize(_) | Supply::WorkgroupCount(_) | Supply::LastGroupX);
+        ensure!(
+            !kernel.entry().supplied.iter().any(|supplied| is_told(&supplied.value)),
+            Unimplemented,
+            "`{}` is told the size of its range by the host, so it cannot be launched with counts from a buffer",
+            kernel.entry().name
+        );
+        let mut snapshot = Self::take(kernel, Launch::Groups([1; 3]))?;
+        snapshot.dispatches[0].2 = Grid::Indirect(region.part(0, 12));
+        snapshot.buffers.extend(counts.owner);
+        Ok(snapshot)
     }
 
     fn try_take(kernel: &Kernel, launch: Launch) -> Result<Self> {
@@ -67,7 +84,7 @@ impl Snapshot {
             _ => false,
         });
         let plan = Plan::new(launch, entry, (kernel.declared_size()?, is_settled), kernel.gpu.properties())?;
-        let buffers = kernel.given.iter().filter_map(|given| given.as_ref()?.owner().cloned());
+        let buffers = kernel.given.iter().flatten().flat_map(ArgumentValue::owners).cloned();
         let mut snapshot = Self { dispatches: SmallVec::new(), buffers: buffers.collect(), printer };
         for (part, mut frame) in plan.parts.iter().zip(std::iter::repeat_n(common, plan.parts.len())) {
             for supplied in &entry.supplied {
@@ -75,7 +92,7 @@ impl Snapshot {
                     frame.put_bytes(entry, supplied.place, &number.to_le_bytes())?;
                 }
             }
-            snapshot.dispatches.push((kernel.pipeline(&frame.specialized)?, frame, part.groups));
+            snapshot.dispatches.push((kernel.pipeline(&frame.specialized)?, frame, Grid::Counts(part.groups)));
         }
         Ok(snapshot)
     }
@@ -88,13 +105,13 @@ impl Snapshot {
             return self
                 .dispatches
                 .iter()
-                .try_for_each(|(pipeline, frame, groups)| frame.record(recorder, pipeline, *groups));
+                .try_for_each(|(pipeline, frame, grid)| frame.record(recorder, pipeline, grid));
         };
         printer.around(recorder, |recorder, records| {
-            self.dispatches.iter().try_for_each(|(pipeline, frame, groups)| {
+            self.dispatches.iter().try_for_each(|(pipeline, frame, grid)| {
                 let mut frame = frame.clone();
                 frame.put_resource(pipeline.entry(), *place, Resource::Buffer(Bound::own(records.clone())))?;
-                frame.record(recorder, pipeline, *groups)
+                frame.record(recorder, pipeline, grid)
             })
         })
     }
@@ -105,10 +122,17 @@ impl Frame {
         let entry = kernel.entry();
         let mut frame = Self { specialized: kernel.specialized.clone(), ..Self::default() };
         let mut unset = Vec::new();
-        for (argument, given) in entry.arguments.iter().zip(&kernel.given) {
+        for (position, (argument, given)) in entry.arguments.iter().zip(&kernel.given).enumerate() {
             match (given, argument.place) {
                 _ if argument.place == Place::Dropped || argument.kind == ArgumentKind::Unknown => {}
-                (None, _) => unset.push(&argument.name),
+                (None, _) => unset.push(argument.name.clone()),
+                (Some(ArgumentValue::Block(block)), place) if block.is_complete() => {
+                    frame.put_block(entry, place, block)?
+                }
+                (Some(ArgumentValue::Block(block)), _) => {
+                    let whole = kernel.members()?.whole(position);
+                    unset.extend(whole.into_iter().flat_map(|whole| block.unset(whole, &argument.name)))
+                }
                 (Some(ArgumentValue::Bytes(_, bytes)), place) => frame.put_bytes(entry, place, bytes)?,
                 (Some(ArgumentValue::Local(bytes)), place) => {
                     let unit = if let Place::Specialization { unit, .. } = place { unit.max(1) } else { 1 };
@@ -121,6 +145,18 @@ impl Frame {
         }
         ensure!(unset.is_empty(), FailedPrecondition, "these arguments are not set: {}", text::list(unset));
         Ok(frame)
+    }
+
+    fn put_block(&mut self, entry: &EntryPoint, place: Place, block: &Block) -> Result<()> {
+        let at = |offset: usize| match place {
+            Place::Binding(slot) => Place::Block(slot, offset as u32),
+            Place::Push(start) => Place::Push(start + offset as u32),
+            other => other,
+        };
+        self.put_bytes(entry, at(0), &block.bytes)?;
+        let mut addressed = block.addressed.iter();
+        addressed
+            .try_for_each(|(offset, held)| self.put_resource(entry, at(*offset), Resource::Buffer(held.bound.clone())))
     }
 
     fn put_bytes(&mut self, entry: &EntryPoint, place: Place, bytes: &[u8]) -> Result<()> {
@@ -160,7 +196,7 @@ impl Frame {
         Ok(())
     }
 
-    fn record(&self, recorder: &mut Recorder, pipeline: &Arc<Pipeline>, groups: [u32; 3]) -> Result<()> {
+    fn record(&self, recorder: &mut Recorder, pipeline: &Arc<Pipeline>, grid: &Grid) -> Result<()> {
         let mut staged = SmallMap::<_, _, 1>::default();
         for binding in &pipeline.bindings {
             if let Some(block) = self.blocks.get(&Some(binding.slot)) {
@@ -174,6 +210,6 @@ impl Frame {
         let start = if let Constants::PushAfter(bytes) = pipeline.constants { bytes as usize } else { 0 };
         let constants = self.blocks.get(&None).and_then(|block| block.get(start..)).unwrap_or_default();
         let bound = |slot| staged.get(&slot).or_else(|| self.resources.get(&slot));
-        recorder.dispatch(pipeline, bound, constants, Grid::Counts(groups))
+        recorder.dispatch(pipeline, bound, constants, grid.clone())
     }
 }

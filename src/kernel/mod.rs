@@ -4,12 +4,14 @@
 //! argument and supplied value at its place (`frame`), and gives a [`Snapshot`] that can be recorded
 //! any number of times.
 
+mod block;
 mod frame;
 mod numbers;
 mod print;
 mod printf;
 mod range;
 mod sampling;
+mod setting;
 mod small_map;
 mod stream;
 mod supply;
@@ -27,7 +29,7 @@ use crate::backend::Pipeline;
 use crate::base::{Context, Result, text, threads};
 use crate::device::{Gpu, Queue};
 use crate::program::sampling::{Meeting, meetings};
-use crate::program::{EntryPoint, Place, Program, Scalar, SpecValues, Specialization, Supply};
+use crate::program::{EntryPoint, Members, Place, Program, Scalar, SpecValues, Specialization, Supply};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -41,6 +43,7 @@ pub struct Kernel {
     entry: usize,
     /// By position.
     given: Vec<Option<ArgumentValue>>,
+    members: once_cell::sync::OnceCell<Members>,
     /// For each supplied value, what is made once for it.
     standing: Vec<Option<supply::Provision>>,
     meetings: Vec<Meeting>,
@@ -53,11 +56,14 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(queue: &Arc<Queue>, program: Arc<Program>, entry: usize) -> Result<Self> {
-        let entry_point = program.entry_point(entry)?;
+        let printing = program.with_printing(program.entry_point(entry)?, &queue.gpu.options)?;
+        let (program, entry) = printing.map_or((program, entry), |program| (program.into(), 0));
+        let entry_point = &program.entry_points[entry];
         let standing = entry_point.supplied.iter().map(|supplied| supply::prepare(queue, &program, &supplied.value));
         Ok(Self {
             gpu: queue.gpu.clone(),
             given: vec![None; entry_point.arguments.len()],
+            members: Default::default(),
             standing: standing.collect::<Result<_>>().context(|| format!("preparing `{}`", entry_point.name))?,
             meetings: meetings(&program, entry_point)?,
             specialized: SpecValues::new(),
@@ -75,33 +81,6 @@ impl Kernel {
 
     pub fn entry(&self) -> &EntryPoint {
         &self.program.entry_points[self.entry]
-    }
-
-    /// `name` may also be a position, in decimal.
-    pub fn position(&self, name: &str) -> Result<usize> {
-        let entry = self.entry();
-        let names = entry.arguments.iter().map(|argument| argument.name.as_str());
-        match (names.clone().position(|known| known == name), name.parse()) {
-            (Some(position), _) | (_, Ok(position)) => self.check_position(position).map(|()| position),
-            _ => fail!(NotFound, "`{}` has no argument `{name}`; it has {}", entry.name, text::list(names)),
-        }
-    }
-
-    pub fn check_position(&self, position: usize) -> Result<()> {
-        let (name, count) = (&self.entry().name, self.given.len());
-        ensure!(position < count, OutOfRange, "`{name}` has no argument at position {position}; it has {count}");
-        Ok(())
-    }
-
-    /// A value that is refused leaves the argument as it was.
-    pub fn set(&mut self, position: usize, make: impl FnOnce(&Gpu) -> Result<ArgumentValue>) -> Result<()> {
-        self.check_position(position)?;
-        let (entry, argument) = (self.entry(), &self.entry().arguments[position]);
-        let given = make(&self.gpu)
-            .and_then(|given| given.fit(argument, entry, &self.gpu))
-            .context(|| format!("setting argument `{}` of `{}`", argument.name, entry.name))?;
-        self.given[position] = Some(given);
-        Ok(())
     }
 
     pub fn specialize(&mut self, name_or_id: &str, scalar: Scalar, bytes: &[u8]) -> Result<()> {

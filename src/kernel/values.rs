@@ -1,5 +1,6 @@
 //! What callers give for arguments, checked against what the kernel takes.
 
+use super::block::{Block, holds_address};
 use crate::backend::{Image, Sampler, Texels};
 use crate::base::{AnyObject, AnyRef, Result};
 use crate::device::Gpu;
@@ -16,6 +17,7 @@ pub enum ArgumentValue {
     Buffer(HeldSlice),
     /// With the type of its elements, if the caller named one.
     Bytes(Option<Scalar>, SmallVec<[u8; 16]>),
+    Block(Box<Block>),
     Local(usize),
     Image(Arc<Image>),
     Sampler(Arc<Sampler>),
@@ -34,13 +36,15 @@ impl ArgumentValue {
         Ok(Self::Texels(texels, AnyObject::new(buffer).retain()))
     }
 
-    /// The caller's buffer that it refers to.
-    pub(super) fn owner(&self) -> Option<&AnyRef> {
-        match self {
-            Self::Buffer(held) => held.owner.as_ref(),
-            Self::Texels(_, owner) => Some(owner),
-            _ => None,
-        }
+    /// The caller's buffers that it refers to.
+    pub(super) fn owners(&self) -> impl Iterator<Item = &AnyRef> {
+        let (own, addressed) = match self {
+            Self::Buffer(held) => (held.owner.as_ref(), &[][..]),
+            Self::Texels(_, owner) => (Some(owner), &[][..]),
+            Self::Block(block) => (None, &block.addressed[..]),
+            _ => (None, &[][..]),
+        };
+        own.into_iter().chain(addressed.iter().filter_map(|(_, held)| held.owner.as_ref()))
     }
 
     pub(super) fn resource(&self) -> Option<Resource> {
@@ -50,7 +54,7 @@ impl ArgumentValue {
             Self::Sampler(sampler) => Resource::Sampler(sampler.clone()),
             Self::Combined(image, sampler) => Resource::Combined(image.clone(), sampler.clone()),
             Self::Texels(texels, _) => Resource::Texels(texels.clone()),
-            Self::Bytes(..) | Self::Local(_) => return None,
+            Self::Bytes(..) | Self::Block(_) | Self::Local(_) => return None,
         })
     }
 
@@ -91,6 +95,7 @@ impl ArgumentValue {
                     "{bytes} bytes of workgroup memory are over the device's limit of {limit}"
                 );
             }
+            (ArgumentKind::Value { elements, .. }, Self::Buffer(_)) if holds_address(elements, entry) => {}
             (ArgumentKind::Buffer, Self::Buffer(_))
             | (ArgumentKind::Image, Self::Image(_) | Self::Combined(..))
             | (ArgumentKind::Sampler, Self::Sampler(_))
@@ -105,11 +110,12 @@ impl ArgumentValue {
         Ok(self)
     }
 
-    fn describe(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         match self {
             Self::Buffer(_) => describe(ArgumentKind::Buffer),
             Self::Bytes(Some(scalar), bytes) => type_name(*scalar, bytes.len() / usize::from(scalar.bytes.max(1))),
             Self::Bytes(None, bytes) => format!("{} bytes", bytes.len()),
+            Self::Block(_) => "a block".into(),
             Self::Local(_) => describe(ArgumentKind::Local),
             Self::Image(_) | Self::Combined(..) => describe(ArgumentKind::Image),
             Self::Sampler(_) => describe(ArgumentKind::Sampler),

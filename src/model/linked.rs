@@ -28,6 +28,7 @@ impl Linked {
     /// Also gives the file's constant segments.
     pub fn read(bytes: &[u8]) -> Result<(Self, Vec<&[u8]>)> {
         let _span = trace::span(|| "verify bytecode".into());
+        crate::program::mistakes::check(bytes)?;
         let (module, segments) = Module::read(bytes)?;
         let handlers = imports::resolve(&module)?;
         let (info, exports) = describe::describe(&module, &segments)?;

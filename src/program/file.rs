@@ -1,6 +1,6 @@
 //! Loading from a path.
 
-use super::{Format, Program, limits, tvm, vmfb};
+use super::{Format, Program, limits, mistakes, tvm, vmfb};
 use crate::Options;
 use crate::base::errno::file_failure;
 use crate::base::{Context, Result};
@@ -23,7 +23,8 @@ impl Program {
     }
 }
 
-/// A file's bytes, up to the limit for what it holds. Pipes and devices may never end.
+/// A file's bytes, up to the limit for what it holds, since pipes and devices may never end. What a failed download leaves
+/// is refused.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let failure = |cause| file_failure("read", path, cause);
     let (file, mut bytes) = (std::fs::File::open(path).map_err(failure)?, Vec::new());
@@ -31,5 +32,6 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let limit = if vmfb::is_vmfb(&bytes) { limits::VMFB_BYTES } else { limits::BYTES };
     file.take(limit as u64).read_to_end(&mut bytes).map_err(failure)?;
     ensure!(bytes.len() <= limit, ResourceExhausted, "{} has over {limit} bytes", path.display());
+    mistakes::check(&bytes).context(|| format!("in {}", path.display()))?;
     Ok(bytes)
 }

@@ -1,6 +1,6 @@
 //! The names of formats, and telling them apart by their bytes.
 
-use super::{Format, tvm};
+use super::{Format, mistakes, tvm};
 use crate::base::{Error, Result, text};
 
 impl Format {
@@ -142,6 +142,11 @@ fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().take(16).any(|&byte| byte == 0)
 }
 
+/// Whether the bytes start as a compiled file of some kind does.
+pub(crate) fn has_signature(bytes: &[u8]) -> bool {
+    !matches!(signature(bytes), Signature::None | Signature::Unsupported(_))
+}
+
 pub(super) fn signature(bytes: &[u8]) -> Signature {
     if let Some(signature) = bytes.as_chunks().0.iter().take(2).find_map(iree_identifier).filter(|_| is_binary(bytes)) {
         return signature;
@@ -154,7 +159,7 @@ pub(super) fn signature(bytes: &[u8]) -> Signature {
         _ if is_gzip(bytes) || bytes.get(257..262) == Some(b"ustar") && bytes[..257].contains(&0) => Reader::Archive,
         _ if bytes.starts_with(&tvm::FILE_MAGIC) => Reader::TvmFile,
         _ if tvm::is_blob(bytes) => Reader::TvmBlob,
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => return Signature::Unsupported("UTF-16 text; save WGSL as UTF-8"),
+        _ if mistakes::is_utf16(bytes) => return Signature::Unsupported("UTF-16 text; save WGSL as UTF-8"),
         _ => return Signature::None,
     })
 }
@@ -203,6 +208,14 @@ pub(super) fn choose_reader(bytes: &[u8], format: Option<Format>) -> Result<Read
         (Signature::Known(reader), _) if readers.contains(reader) => Ok(*reader),
         (_, Some(what)) => fail!(InvalidArgument, "the format is given as `{name}`, but this is {what}"),
         _ if format == Format::Wgsl => Ok(Reader::Wgsl),
-        _ => fail!(InvalidArgument, "the format is given as `{name}`, but these {} bytes lack {expected}", bytes.len()),
+        _ => {
+            mistakes::check(bytes)?;
+            let lack = error!(
+                InvalidArgument,
+                "the format is given as `{name}`, but these {} bytes lack {expected}",
+                bytes.len()
+            );
+            Err(mistakes::explain(bytes, lack))
+        }
     }
 }

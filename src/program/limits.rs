@@ -73,3 +73,5 @@ impl Budget {
         )
     }
 }
+/// Elements in an array of buffers, images or samplers.
+pub const DESCRIPTOR_ARRAY: usize = 1024;

@@ -7,7 +7,7 @@ use super::{
     Argument, ArgumentKind, BindingKind, Constants, EntryPoint, Format, Module, Outline, Place, Program, SpecValues,
     Subgroups,
 };
-use super::{iree, spirv, tvm, vmfb, wgsl};
+use super::{iree, mistakes, spirv, tvm, vmfb, wgsl};
 use crate::Options;
 use crate::base::{Context, Result, text, threads};
 
@@ -69,7 +69,12 @@ impl Program {
             Reader::WgslContainer => iree::read_wgsl(bytes)?.load(count, options),
             Reader::Wgs1 => iree::read_wgs1(bytes)?.load(count, options),
             Reader::Spirv => bare(Format::Spirv, Piece::Spirv(bytes)).load(count, options),
-            Reader::Wgsl => bare(Format::Wgsl, Piece::Wgsl(bytes)).load(count, options),
+            Reader::Wgsl => {
+                mistakes::check(bytes)?;
+                bare(Format::Wgsl, Piece::Wgsl(bytes))
+                    .load(count, options)
+                    .map_err(|cause| mistakes::explain(bytes, cause))
+            }
             Reader::TvmBlob => tvm::load(bytes, options),
             Reader::Elf => tvm::load(tvm::in_object(bytes)?, options),
             Reader::Archive => tvm::load(&tvm::in_archive(bytes)?, options),

@@ -4,3 +4,4 @@ pub mod builder;
 pub mod clspv;
 pub mod iree;
 mod process;
+pub mod source;

@@ -137,6 +137,7 @@ impl Fake {
             api: "nothing",
             is_hosts: false,
             software,
+            loop_limit: None,
             unified_memory,
             queue_count: MAX_QUEUES,
             has_timestamps: false,

@@ -176,6 +176,10 @@ impl Capabilities {
             kind: BackendKind::Vulkan,
             api: "Vulkan",
             is_hosts: false,
+            loop_limit: Properties::loop_limit_of(
+                name,
+                &self.limits_1_2.driver_info_as_c_str().unwrap_or_default().to_string_lossy(),
+            ),
             software: self.general.device_type == vk::PhysicalDeviceType::CPU,
             unified_memory: self
                 .memory

@@ -79,6 +79,7 @@ pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, lim
             _ => "Vulkan",
         },
         is_hosts: false,
+        loop_limit: Properties::loop_limit_of(&info.name, &info.driver_info),
         software: info.device_type == DeviceType::Cpu,
         unified_memory: false,
         queue_count: 1,

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model (.onnx or .mlir), or OpenCL C
+    /// A model (.onnx or .mlir), or GLSL, HLSL, Slang or OpenCL C
     file: PathBuf,
     /// Where to write the .vmfb or the SPIR-V
     #[arg(long, short, value_name = "OUT")]

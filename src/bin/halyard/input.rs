@@ -2,6 +2,7 @@
 
 use crate::{files, progress};
 use halyard::program::{self, Embedded, Format, Program};
+use halyard::toolchain::source::{self, Language};
 use halyard::toolchain::{clspv, iree};
 use halyard::{Context, Device, ModelInfo, Options, Result};
 use std::collections::HashSet;
@@ -16,7 +17,7 @@ pub struct Reading {
     /// The file's format [default: the bytes decide]
     #[arg(long, value_name = "NAME")]
     pub format: Option<String>,
-    /// The compiler's options, for a .cl, .onnx or .mlir file
+    /// The compiler's options, for source: such as -DSIZE=4 -Ishaders
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub options: Option<String>,
 }
@@ -48,12 +49,25 @@ impl From<String> for Entry {
     }
 }
 
+/// Source with any other extension is taken for OpenCL C.
 pub fn compile(path: &Path, arguments: &[String], options: &Options) -> Result<Vec<u8>> {
     let source = program::read_file(path)?;
     ensure!(!source.is_empty(), InvalidArgument, "{} is empty", path.display());
     progress::during(&format!("compiling {}", path.display()), || {
-        clspv::compile(&source, Some(path), arguments, options)
+        source::compile(
+            Language::of_file(path, &source).unwrap_or(Language::OpenCl),
+            &source,
+            Some(path),
+            arguments,
+            options,
+        )
     })
+}
+
+pub fn is_kernel_source(path: &Path) -> Result<bool> {
+    // The bytes of a pipe cannot be read twice, so its name decides.
+    Ok(Language::of_file(path, &[]).is_some()
+        && (!path.is_file() || Language::of_file(path, &program::read_file(path)?).is_some()))
 }
 
 /// For `device` or, without one, for any.
@@ -81,7 +95,7 @@ impl Reading {
 
     /// The file, or for source what it compiles to.
     pub fn bytes(&self, path: &Path, options: &Options) -> Result<Vec<u8>> {
-        if files::has_extension(path, "cl") {
+        if is_kernel_source(path)? {
             return self.compile(path, options);
         }
         if iree::is_source(path) {
@@ -93,7 +107,11 @@ impl Reading {
 
     pub fn check_no_options(&self, path: &Path) -> Result<()> {
         let name = path.display();
-        ensure!(self.options.is_none(), InvalidArgument, "--options is for a .cl file, or ONNX or MLIR, not {name}");
+        ensure!(
+            self.options.is_none(),
+            InvalidArgument,
+            "--options is for a .cl file, or GLSL, HLSL, Slang, ONNX or MLIR, not {name}"
+        );
         Ok(())
     }
 

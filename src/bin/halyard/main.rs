@@ -46,7 +46,7 @@ enum Command {
     Validate(validate::Arguments),
     /// Print a file's code as text
     Disassemble(disassemble::Arguments),
-    /// Compile ONNX or MLIR to a .vmfb with IREE's compiler, or OpenCL C to SPIR-V with clspv
+    /// Compile ONNX or MLIR to a .vmfb with IREE's compiler, or GLSL, HLSL, Slang or OpenCL C to SPIR-V
     Compile(compile::Arguments),
     /// Translate a kernel to MSL, WGSL or SPIR-V
     Translate(translate::Arguments),

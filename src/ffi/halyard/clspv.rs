@@ -4,24 +4,12 @@
 //! Threads: any.
 
 use super::device::create_executable;
-use super::options::{OptionsHandle, resolve};
+use super::options::OptionsHandle;
+use super::source::compile;
 use crate::ffi::prelude::*;
 use crate::program::Format;
 use crate::toolchain::clspv;
-use std::path::Path;
-
-fn compile(
-    options: *const OptionsHandle,
-    (source, path): (&[u8], Option<&Path>),
-    clspv_options: *const c_char,
-    timeout: Timeout,
-    allocator: HostAllocator,
-) -> Result<ByteSpan> {
-    let text = if clspv_options.is_null() { "" } else { c_text(clspv_options, "clspv_options")? };
-    let time_limit = time::remaining(timeout.deadline());
-    let spirv = clspv::compile_within(source, path, &clspv::split_options(text)?, &resolve(options)?, time_limit)?;
-    Ok(ByteSpan::new(slice_mut!(allocator.copy_terminated(&spirv)?, spirv.len())))
-}
+use crate::toolchain::source::Language;
 
 /// Compiles OpenCL C to SPIR-V by running the clspv program, which is the `clspv` option or is in PATH.
 /// `clspv_options` may be NULL; it is split at white space outside quotes, and no shell sees it.
@@ -38,7 +26,7 @@ pub unsafe extern "C" fn halyard_clspv_compile(
 ) -> RawStatus {
     guard(|| {
         let result = out!(out_spirv).cleared();
-        result.set(compile(options, (source.bytes(), None), clspv_options, timeout, host_allocator)?)
+        result.set(compile(options, (Language::OpenCl, source.bytes(), None), clspv_options, timeout, host_allocator)?)
     })
 }
 
@@ -56,7 +44,13 @@ pub unsafe extern "C" fn halyard_clspv_compile_file(
     guard(|| {
         let result = out!(out_spirv).cleared();
         let path = path_named(path)?;
-        result.set(compile(options, (&clspv::read_source(path)?, Some(path)), clspv_options, timeout, host_allocator)?)
+        result.set(compile(
+            options,
+            (Language::OpenCl, &clspv::read_source(path)?, Some(path)),
+            clspv_options,
+            timeout,
+            host_allocator,
+        )?)
     })
 }
 

@@ -13,6 +13,7 @@ mod model;
 mod msl;
 pub(super) mod options;
 mod reflection;
+mod source;
 mod stream;
 mod timing;
 mod translate;

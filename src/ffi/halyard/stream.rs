@@ -5,7 +5,7 @@
 //! Ownership: borrows its arguments. Work in a stream or a graph holds all that it uses.
 //! Threads: any. One stream's calls run one after another.
 
-use super::kernel::launch::range;
+use super::kernel::launch::{indirect, range};
 use super::kernel::object::KernelHandle;
 use crate::Launch;
 use crate::driver::device::HalDevice;
@@ -93,6 +93,20 @@ pub unsafe extern "C" fn halyard_stream_launch_range(
     offset: *const usize,
 ) -> RawStatus {
     with(stream, |stream| launch(stream, kernel, range(dimensions, global_size, local_size, offset)?))
+}
+
+/// As halyard_stream_launch, with as many workgroups as the three 32-bit words at `offset` in `counts` say when it runs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_stream_launch_indirect(
+    stream: *mut StreamHandle,
+    kernel: *mut KernelHandle,
+    counts: *mut Buffer,
+    offset: DeviceSize,
+) -> RawStatus {
+    with(stream, |stream| {
+        let snapshot = indirect(&handle!(kernel).kernel.lock().inner, counts, offset)?;
+        stream.launch(&snapshot)
+    })
 }
 
 /// Fills a range with a pattern of 1, 2 or 4 bytes, of which the offset and length are multiples.

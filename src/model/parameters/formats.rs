@@ -10,6 +10,7 @@ use crate::model::limits;
 use gguf_rs_lib::format::{GGUFTensorType, Metadata, TensorInfo};
 
 pub fn read(file: &[u8]) -> Result<Vec<(String, Entry)>> {
+    crate::program::mistakes::check(file)?;
     match file {
         _ if file.starts_with(irpa::MAGIC) => irpa::read(file),
         [b'G', b'G', b'U', b'F', ..] => gguf(file),

@@ -1,5 +1,6 @@
 //! SPIR-V: repair, validation and reflection.
 
+mod arrays;
 mod blocks;
 mod clspv;
 mod depth;
@@ -7,9 +8,12 @@ mod evaluate;
 mod exponents;
 mod groups;
 mod lanes;
+mod layouts;
 #[cfg(feature = "spirv-tools")]
 mod names;
 mod outline;
+pub(crate) mod patch;
+pub(super) mod printing;
 mod races;
 mod reflect;
 mod repair;
@@ -18,6 +22,7 @@ mod usage;
 mod validate;
 pub mod words;
 
+pub(super) use layouts::layouts;
 pub use outline::{Code, Outline};
 pub(super) use reflect::{fields_at, shape};
 pub use validate::{disassemble_spirv, validate_generated, validate_spirv};
@@ -26,7 +31,7 @@ use super::Module;
 use super::contents::Loaded;
 use super::limits::Budget;
 use crate::Options;
-use crate::base::Result;
+use crate::base::{Context, Result};
 
 /// One kernel, as its code alone describes it.
 pub(super) fn describe(code: Code, symbol: &str) -> Result<Vec<super::EntryPoint>> {
@@ -51,14 +56,23 @@ pub(super) fn load(
     if options.validates_spirv() {
         exponents::make_32_bit(&mut words);
     }
-    let outline = Outline::new(&words)?;
-    let entry_points = reflect::entry_points(
+    let (mut outline, mut arrays) = (Outline::new(&words)?, None);
+    if is_bare && let Some((split, found)) = arrays::split(Code { words: &words, outline: &outline }, budget)? {
+        if options.validates_spirv() {
+            validate::layout_feature(&split, options).context(|| "splitting its arrays of descriptors".into())?;
+        }
+        (outline, words, arrays) = (Outline::new(&split)?, split, Some(found));
+    }
+    let mut entry_points = reflect::entry_points(
         Code { words: &words, outline: &outline },
         symbols,
         clspv.as_ref(),
         layout_feature.as_deref(),
         budget,
     )?;
+    if let Some(arrays) = arrays {
+        entry_points.iter_mut().for_each(|entry| arrays.gather(&mut entry.arguments));
+    }
     let outline = super::Outline::Spirv(outline.into());
     Ok(Loaded { module: Module::Spirv(words), outline, entry_points, is_clspv: clspv.is_some() })
 }

@@ -204,6 +204,17 @@ impl<'a> Code<'a> {
         Some(self.at(*position)).filter(|definition| definition.op == Op::Variable)
     }
 
+    /// Whether `id` is a value inside a function.
+    pub fn is_local(self, id: u32) -> bool {
+        let position = self.outline.definitions.get(&id);
+        position.is_some_and(|&position| position >= self.outline.globals_end && self.at(position).op != Op::Function)
+    }
+
+    /// The positions of all that is in functions.
+    pub fn function_positions(self) -> Range<usize> {
+        self.outline.globals_end..self.outline.records.len()
+    }
+
     /// The definition of the type of the value `id`.
     pub fn type_of(self, id: u32) -> Option<Instruction<'a>> {
         self.definition(self.definition(id)?.result_type)

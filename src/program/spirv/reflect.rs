@@ -82,7 +82,7 @@ pub(in crate::program) fn fields_at(code: Code, symbol: &str, slot: Option<Slot>
 }
 
 /// The positions of what a kernel refers to outside functions.
-fn globals(code: Code, kernel: Kernel) -> Vec<usize> {
+pub(super) fn globals(code: Code, kernel: Kernel) -> Vec<usize> {
     let mut positions = code.closure([kernel.function].into_iter().chain(code.outline.workgroup_size));
     positions.retain(|&position| position < code.outline.globals_end);
     positions
@@ -246,7 +246,9 @@ impl Reflector<'_> {
             Op::TypeStruct => Ok(BindingKind::UniformBuffer),
             Op::TypeImage | Op::TypeSampledImage => types::image_kind(code, held),
             Op::TypeSampler => Ok(BindingKind::Sampler),
-            Op::TypeArray | Op::TypeRuntimeArray => Err("an array of descriptors".into()),
+            Op::TypeArray | Op::TypeRuntimeArray => {
+                Err("an array of descriptors whose length is not a constant".into())
+            }
             _ => Err("not a buffer, an image or a sampler".into()),
         };
         let kind = kind.map_err(|what| Binding::unsupported(&name, slot, &what))?;

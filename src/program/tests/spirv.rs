@@ -105,7 +105,10 @@ fn only_unguarded_constant_lanes_raise_the_subgroup_size() {
 
 #[test]
 fn what_cannot_be_bound_is_refused_by_name() {
-    let array = kernel("layout(binding = 1) buffer B { float b; } many[2];", "o[0] = many[1].b;");
+    let array = kernel(
+        "layout(constant_id = 0) const int N = 2; layout(binding = 1) buffer B { float b; } many[N];",
+        "o[0] = many[1].b;",
+    );
     assert_refused(load(array), Code::Unimplemented, "`many` at set 0, binding 1 is an array of descriptors");
 }
 

@@ -10,6 +10,7 @@ pub mod edit;
 mod expansion;
 mod isolate;
 mod lanes;
+mod layouts;
 mod lower;
 mod messages;
 mod needs;
@@ -26,6 +27,7 @@ pub mod walk;
 
 pub use code::Code;
 pub use isolate::{isolate, specialize};
+pub(super) use layouts::layouts;
 pub use messages::explain;
 pub use outline::Outline;
 pub(super) use reflect::shape;

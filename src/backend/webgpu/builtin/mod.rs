@@ -76,7 +76,7 @@ impl Builtin {
             let opened = opened.map_err(|cause| cannot_open(&info.name, cause))?;
             drop(raw);
             let created = adapter.create_device_from_hal(opened, &request(features, limits));
-            Ok(Self::own(created.map_err(|cause| cannot_open(&info.name, cause))?.0, adapter, description))
+            Ok(Self::own(created.map_err(|cause| cannot_open(&info.name, cause))?, adapter, description))
         }
     }
 
@@ -88,30 +88,29 @@ impl Builtin {
         let created = now(adapter.request_device(&request(features, adapter.limits())));
         let created = created.ok_or_else(|| cannot_open(&name, "wgpu did not answer"))?;
         let description = describe(&adapter.get_info(), features, adapter.limits());
-        Ok(Self::own(created.map_err(|cause| cannot_open(&name, cause))?.0, adapter, description))
+        Ok(Self::own(created.map_err(|cause| cannot_open(&name, cause))?, adapter, description))
     }
 
-    fn own(device: wgpu::Device, adapter: wgpu::Adapter, description: Description) -> Self {
-        let this = Self { adapter: Some(adapter), ..Self::new(device, description) };
+    fn own((device, queue): (wgpu::Device, wgpu::Queue), adapter: wgpu::Adapter, description: Description) -> Self {
+        let this = Self { adapter: Some(adapter), ..Self::new(device, queue, description) };
         let is_lost = this.is_lost.clone();
         this.device.set_device_lost_callback(move |_, _| is_lost.store(true, Ordering::Relaxed));
         this.device.on_uncaptured_error(Arc::new(|cause| log!(Error, "wgpu: {cause}")));
         this
     }
 
-    fn new(device: wgpu::Device, description: Description) -> Self {
-        let queue = device.queue();
+    fn new(device: wgpu::Device, queue: wgpu::Queue, description: Description) -> Self {
         let description = Description { timestamp_period: queue.get_timestamp_period(), ..description };
         Self { device, queue, adapter: None, is_lost: Arc::default(), description }
     }
 
     /// Its handlers of errors and of loss stay the host's.
     #[cfg(feature = "wgpu-31")]
-    pub fn of_host(device: &wgpu::Device) -> Self {
+    pub fn of_host(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let mut description = describe(&device.adapter_info(), device.features() & WANTED, device.limits());
         description.properties.is_hosts = true;
         description.properties.features.remove("shaderSubgroupExtendedTypes");
-        Self::new(device.clone(), description)
+        Self::new(device.clone(), queue.clone(), description)
     }
 
     #[cfg(feature = "wgpu-31")]

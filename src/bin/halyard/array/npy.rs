@@ -23,6 +23,7 @@ impl Array {
         let unreadable = |cause| error!(InvalidArgument, "cannot read a .npy array: {cause}");
         let mut start = Vec::new();
         file.by_ref().take(MAX_HEADER_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+        halyard::program::check_text(&start)?;
         check_header(&start)?;
         let mut rest = start.as_slice();
         let header = NpyHeader::from_reader(&mut rest).map_err(unreadable)?;

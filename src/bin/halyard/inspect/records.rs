@@ -4,7 +4,7 @@ use super::model::Model;
 use crate::array::{scalar_name, scalar_text};
 use crate::input::Member;
 use crate::run::ADDRESSING;
-use halyard::program::{self, ArgumentKind, BindingKind, Constants, Program, Slot, Subgroups, Supply};
+use halyard::program::{self, ArgumentKind, BindingKind, Constants, Format, Program, Slot, Subgroups, Supply};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -55,6 +55,20 @@ pub struct Argument<'a> {
     pub element: Option<String>,
     pub count: Option<u32>,
     pub place: Place,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<BlockMember>,
+}
+
+#[derive(Serialize)]
+pub struct BlockMember {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub offset: usize,
+    pub size: usize,
+    pub element: Option<String>,
+    pub count: Option<u32>,
+    pub is_address: bool,
 }
 
 #[derive(Serialize)]
@@ -106,7 +120,19 @@ pub enum Place {
 
 impl<'a> From<&'a Program> for Executable<'a> {
     fn from(program: &'a Program) -> Self {
-        let entry_points = program.entry_points.iter().enumerate().map(Into::into).collect();
+        let mut entry_points: Vec<EntryPoint> = program.entry_points.iter().enumerate().map(Into::into).collect();
+        // Only these formats have blocks that people declare, and reading them takes a pass over each kernel.
+        let has_blocks = |entry: &&mut EntryPoint| {
+            matches!(program.format, Format::Spirv | Format::Wgsl)
+                && (entry.push_constant_size > 0
+                    || entry.bindings.iter().any(|binding| binding.kind == "uniform_buffer"))
+        };
+        for entry in entry_points.iter_mut().filter(has_blocks) {
+            let Ok(members) = program.members(entry.ordinal) else { continue };
+            for (position, argument) in entry.arguments.iter_mut().enumerate() {
+                argument.members = members.of(position).into_iter().map(Into::into).collect();
+            }
+        }
         Self { name: None, format: program.format.name(), error: None, entry_points }
     }
 }
@@ -177,7 +203,16 @@ impl<'a> From<&'a program::Argument> for Argument<'a> {
         };
         let (element, count) = elements.map(|(scalar, count)| (scalar_name(scalar), count)).unzip();
         let place = argument.place.into();
-        Self { name: &argument.name, kind, type_name: &argument.type_name, size, element, count, place }
+        Self {
+            name: &argument.name,
+            kind,
+            type_name: &argument.type_name,
+            size,
+            element,
+            count,
+            place,
+            members: Vec::new(),
+        }
     }
 }
 
@@ -239,5 +274,12 @@ impl From<&program::Supplied> for Supplied {
             Supply::PrintBuffer(size) => ("print_buffer", json!({"size": size})),
         };
         Self { value, details, place: supplied.place.into() }
+    }
+}
+
+impl From<program::Member> for BlockMember {
+    fn from(program::Member { name, type_name, offset, size, elements, is_address, .. }: program::Member) -> Self {
+        let (element, count) = elements.map(|(scalar, count)| (scalar_name(scalar), count)).unzip();
+        Self { name, type_name, offset, size, element, count, is_address }
     }
 }

@@ -35,6 +35,11 @@ fn print_entry(entry: &EntryPoint) -> Result<()> {
     say!("  subgroups         {subgroups}");
     say!("  features          {}", if entry.features.is_empty() { "none".into() } else { entry.features.join(", ") });
     section(["argument", "name", "kind", "type", "place"], &entry.arguments, argument)?;
+    let members: Vec<_> = entry.arguments.iter().flat_map(|argument| &argument.members).collect();
+    section(["member", "type", "offset", "bytes"], &members, |(_, member)| {
+        let type_name = if member.is_address { "address" } else { &member.type_name };
+        [member.name.clone(), type_name.into(), member.offset.to_string(), member.size.to_string()]
+    })?;
     section(["set", "binding", "name", "kind", "access", "least bytes"], &entry.bindings, binding)?;
     section(["specialisation", "name", "type", "default"], &entry.specializations, specialization)?;
     section(["supplied", "place"], &entry.supplied, supplied)

@@ -1,12 +1,12 @@
 //! A kernel's case file: a launch and its expected results, in JSON.
 
 use super::json::{CaseFile, check_spelling};
-use super::launch::{Call, Given, Grid, Launch, check_count};
+use super::launch::{Call, Given, Grid, Launch};
 use super::memory::{Data, ImageShape};
+use super::naming::{Names, Target};
 use crate::array::{Element, Tolerance};
-use crate::files;
-use crate::input::{Entry, Reading};
-use halyard::program::{Addressing, EntryPoint, ImageFormat, SamplerState, Slot};
+use crate::input::{self, Entry, Reading};
+use halyard::program::{Addressing, ImageFormat, SamplerState, Slot};
 use halyard::{Context, Options, Result};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -64,6 +64,8 @@ struct Argument {
     scalar: Option<Scalar>,
     bytes: Option<String>,
     local_bytes: Option<usize>,
+    /// Numbers, or an object of members, in the types that the kernel has for them.
+    value: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -151,7 +153,9 @@ impl Case {
         let contents = match (self.executable, self.source) {
             (Some(path), _) => {
                 // Beside a compiled file, the options only say how it was made.
-                reading.options.take_if(|_| !files::has_extension(&path, "cl"));
+                if !input::is_kernel_source(&folder.join(&path))? {
+                    reading.options = None;
+                }
                 reading.load(&folder.join(path), options)?
             }
             (None, Some(path)) => reading.parse(&reading.compile(&folder.join(&path), options)?, &path, options)?,
@@ -165,7 +169,7 @@ impl Case {
                 constants: self.constants.into_iter().map(word).collect::<Result<_>>()?,
             },
             (None, Some(arguments)) if self.constants.is_empty() => {
-                Call::Arguments(arrays.pass(arguments, &program.entry_points[entry])?)
+                Call::Arguments(arrays.pass(arguments, &Names::new(&program, entry)?)?)
             }
             (None, None) => fail!(InvalidArgument, "it needs `args` or `bindings`"),
             _ => fail!(InvalidArgument, "`args` takes the place of `bindings` and `constants`; give one or the other"),
@@ -192,18 +196,27 @@ impl Arrays<'_> {
         bindings.into_iter().map(bind).collect()
     }
 
-    fn pass(&self, arguments: Vec<Argument>, entry: &EntryPoint) -> Result<Vec<Given>> {
-        check_count(entry, arguments.len())?;
-        let positions: BTreeMap<_, _> = entry.arguments.iter().map(|argument| &argument.name).zip(0..).collect();
-        let pass = |(position, argument): (usize, Argument)| {
+    fn pass(&self, arguments: Vec<Argument>, names: &Names) -> Result<Vec<(Target, Given)>> {
+        let named: Vec<_> = arguments.iter().map(|argument| argument.member(names)).collect::<Result<_>>()?;
+        let members: Vec<_> = named.iter().flatten().collect();
+        let mut others = names.in_order(&members, arguments.len() - members.len())?.into_iter();
+        let mut all = Vec::new();
+        for (argument, target) in
+            arguments.into_iter().zip(named.iter().filter_map(|it| it.clone().or_else(|| others.next())))
+        {
             // Files do not all keep names, so only a name that is another argument's is known to be wrong.
-            if let Some((name, &found)) = argument.name.as_ref().and_then(|name| positions.get_key_value(name)) {
+            if let Some((name, found)) = argument.name.as_ref().and_then(|name| Some((name, names.position(name)?))) {
+                let position = target.position;
                 ensure!(found == position, InvalidArgument, "`{name}` is argument {found}, but is given as {position}");
             }
-            let place = format!("argument {position}, `{}`", entry.arguments[position].name);
-            self.value(argument, &place).context(|| format!("for {place}"))
-        };
-        arguments.into_iter().enumerate().map(pass).collect()
+            let place = target.label();
+            match argument.plain_value() {
+                Some(value) => spread(value, target, names, &mut all),
+                None => self.value(argument, &place).map(|given| all.push((target, given))),
+            }
+            .context(|| format!("for {place}"))?;
+        }
+        Ok(all)
     }
 
     fn value(&self, argument: Argument, place: &str) -> Result<Given> {
@@ -226,10 +239,51 @@ impl Arrays<'_> {
             _ => fail!(
                 InvalidArgument,
                 "an argument is just one of: `input` and/or `expect` (with `image` or `texels` if it is one), \
-                 `scalar`, `bytes`, `local_bytes`, `sampler`"
+                 `value`, `scalar`, `bytes`, `local_bytes`, `sampler`"
             ),
         })
     }
+}
+
+impl Argument {
+    /// The member that it names, if it names one.
+    fn member(&self, names: &Names) -> Result<Option<Target>> {
+        let Some(name) = self.name.as_ref().filter(|name| names.position(name).is_none()) else { return Ok(None) };
+        let is_path = name.contains(['.', '[']) && name.starts_with(|first: char| !first.is_ascii_digit());
+        match names.find(name) {
+            Ok(target) => Ok(Some(target)
+                .filter(|it| is_path || self.plain_value().is_some() || self.scalar.is_some() || it.takes_buffer())),
+            Err(cause) if self.plain_value().is_some() || (is_path && names.is_member_of_any(name)) => Err(cause),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// Beside any other form, `value` is only a note.
+    fn plain_value(&self) -> Option<&Value> {
+        let has_data = self.input.is_some() || self.expect.is_some() || self.sampler.is_some();
+        let has_numbers = self.scalar.is_some() || self.bytes.is_some() || self.local_bytes.is_some();
+        self.value.as_ref().filter(|_| !has_data && !has_numbers)
+    }
+}
+
+/// Gives each part of a JSON value to the member with its name or index.
+fn spread(value: &Value, target: Target, names: &Names, all: &mut Vec<(Target, Given)>) -> Result<()> {
+    fn flatten(value: &Value) -> Vec<&Value> {
+        value.as_array().map_or(vec![value], |items| items.iter().flat_map(flatten).collect())
+    }
+    let (name, numbers) = (&target.described.name, flatten(value));
+    let parts: Vec<_> = match value {
+        Value::Object(members) => members.iter().map(|(key, part)| (format!("{name}.{key}"), part)).collect(),
+        Value::Array(items) if numbers.iter().any(|item| item.is_object()) => {
+            items.iter().enumerate().map(|(index, item)| (format!("{name}[{index}]"), item)).collect()
+        }
+        _ => {
+            let given = names.numbers(&target, &numbers.into_iter().map(number_text).collect::<Vec<_>>())?;
+            all.push((target, given));
+            return Ok(());
+        }
+    };
+    parts.into_iter().try_for_each(|(name, part)| spread(part, names.find(&name)?, names, all))
 }
 
 impl Image {

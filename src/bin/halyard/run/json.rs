@@ -16,6 +16,7 @@ pub struct CaseFile {
 impl CaseFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = halyard::program::read_file(path)?;
+        halyard::program::check_text(&bytes)?;
         let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).to_vec();
         let folder = path.parent().unwrap_or(Path::new("")).into();
         Ok(Self { json: serde_json::from_slice(&text).unwrap_or_default(), text, folder })

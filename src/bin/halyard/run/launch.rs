@@ -1,8 +1,10 @@
 //! One launch of a kernel, by its arguments or on buffers that are bound by set and binding.
 
 use super::memory::{Data, ImageShape, Memory};
+use super::naming::Target;
 use super::outputs::Output;
-use crate::array::{Element, scalar_name};
+use super::warnings::warn_of_arrays;
+use crate::array::Element;
 use crate::report;
 use halyard::program::{EntryPoint, ImageFormat, Program, SamplerState, Scalar, Slot};
 use halyard::{Commands, Context, Device, Kernel, Options, Result, Value};
@@ -20,7 +22,7 @@ pub struct Launch {
 
 pub enum Call {
     Bindings { bindings: Vec<(Slot, Data)>, constants: Vec<u32> },
-    Arguments(Vec<Given>),
+    Arguments(Vec<(Target, Given)>),
 }
 
 pub enum Given {
@@ -31,23 +33,6 @@ pub enum Given {
     Typed(Scalar, Vec<u8>),
     Bytes(Vec<u8>),
     Local(usize),
-}
-
-impl Call {
-    /// NumPy's default types have 64 bits. It is no error, since a kernel may well read them as pairs of words.
-    fn warn_of_wide_arrays(&self, entry: &EntryPoint) {
-        let arrays: Vec<_> = match self {
-            Self::Bindings { bindings, .. } => bindings.iter().map(|(_, data)| data).collect(),
-            Self::Arguments(all) => {
-                all.iter().filter_map(|given| if let Given::Buffer(data) = given { Some(data) } else { None }).collect()
-            }
-        };
-        let has_wide_types = ["shaderFloat64", "shaderInt64"].iter().any(|&name| entry.features.contains(name));
-        let wide = arrays.iter().filter_map(|data| data.contents.element.as_scalar()).find(|scalar| scalar.bytes == 8);
-        if let Some(scalar) = wide.filter(|_| !has_wide_types) {
-            report::warn(&format!("an array holds {}, and `{}` has no 64-bit types", scalar_name(scalar), entry.name));
-        }
-    }
 }
 
 pub enum Grid {
@@ -80,15 +65,6 @@ impl Grid {
     }
 }
 
-/// Refuses a wrong number of arguments with a list of the right ones.
-pub fn check_count(entry: &EntryPoint, given: usize) -> Result<()> {
-    let (name, wanted) = (&entry.name, entry.arguments.len());
-    let list = entry.arguments.iter().map(|argument| format!("\n  {} {}", argument.name, argument.type_name));
-    let list = || list.map(|line| line.trim_end().to_owned()).collect::<String>();
-    ensure!(given == wanted, InvalidArgument, "`{name}` takes {wanted} arguments, and {given} were given{}", list());
-    Ok(())
-}
-
 type Recording = Box<dyn Fn(&mut Commands) -> Result<()>>;
 
 /// A launch with its kernel loaded and its arrays on the device.
@@ -102,8 +78,9 @@ pub struct Ready {
 impl Launch {
     pub fn prepare(self, options: &Options) -> Result<Ready> {
         let Self { program, entry, grid, call, specializations } = self;
-        call.warn_of_wide_arrays(&program.entry_points[entry]);
+        warn_of_arrays(&call, &program, entry)?;
         let (device, program) = (Device::open(options)?, Arc::new(program));
+        device.warnings(&program, entry)?.iter().for_each(|warning| report::warn(warning));
         let (mut memory, printed) = (Memory::default(), Arc::new(Mutex::new(String::new())));
         let recording: Recording = match (call, grid) {
             (Call::Arguments(arguments), grid) => {
@@ -113,8 +90,13 @@ impl Launch {
                 for (name, value) in specializations {
                     specialize(&mut kernel, entry, &name, &value).context(|| format!("for the constant `{name}`"))?;
                 }
-                for (position, given) in arguments.into_iter().enumerate() {
-                    given.pass(&device, &mut memory, &mut |value| kernel.set(position, value), position)?;
+                for (target, given) in arguments {
+                    given.pass(
+                        &device,
+                        &mut memory,
+                        &mut |value| kernel.set_named(&target.described.name, value),
+                        target.position,
+                    )?;
                 }
                 Box::new(move |commands| commands.launch(&kernel, grid.launch()))
             }

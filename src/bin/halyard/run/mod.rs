@@ -6,9 +6,11 @@ mod json;
 mod launch;
 mod memory;
 mod model_case;
+mod naming;
 mod outputs;
 mod short;
 mod timing;
+mod warnings;
 
 pub use case::ADDRESSING;
 

@@ -2,13 +2,14 @@
 
 use super::call::{self, Input};
 use super::case::{from_hex, word};
-use super::launch::{Call, Given, Grid, Launch, check_count};
+use super::launch::{Call, Given, Grid, Launch};
 use super::memory::Data;
+use super::naming::{Names, Target};
 use super::outputs::Output;
 use crate::array::{Array, Element, Tolerance};
 use crate::files;
 use crate::input::{Entry, Reading};
-use halyard::program::{Argument, ArgumentKind, Constants, EntryPoint, Place, ScalarKind, Slot};
+use halyard::program::{ArgumentKind, Constants, EntryPoint, Place, Slot};
 use halyard::toolchain::iree;
 use halyard::{Context, Options, Result};
 use std::ffi::{OsStr, OsString};
@@ -19,6 +20,7 @@ use std::path::Path;
 pub struct Arguments {
     /// One for each of a kernel's arguments. A buffer is FILE.npy, expect:FILE.npy, or zeros:TYPE:SHAPE
     /// as in zeros:f32:4x8. A value is 2.5, 1,2,3,4 or bytes:HEX. Workgroup memory is its size in bytes.
+    /// NAME=VALUE, in any place, is for the argument or member with that name, as in settings.range.low=15.
     /// A model takes FILE.npy, zeros:TYPE:SHAPE or a number for each input, and expect:FILE.npy for each result
     #[arg(value_name = "ARGUMENT", allow_negative_numbers = true)]
     values: Vec<OsString>,
@@ -127,8 +129,11 @@ impl Arguments {
         let (program, entry) = self.reading.load(kernel, options)?.kernel(self.entry.as_ref())?;
         let tolerance = self.tolerance()?;
         let described = &program.entry_points[entry];
-        let call =
-            if self.constants.is_empty() { self.pass(described, tolerance)? } else { self.bind(described, tolerance)? };
+        let call = if self.constants.is_empty() {
+            self.pass(described, &Names::new(&program, entry)?, tolerance)?
+        } else {
+            self.bind(described, tolerance)?
+        };
         ensure!(
             self.workgroups.is_some() || self.global.is_some(),
             InvalidArgument,
@@ -144,19 +149,36 @@ impl Arguments {
         Ok(Launch { program, entry, grid: Grid::new(self.workgroups.as_deref(), range)?, call, specializations })
     }
 
-    fn pass(&self, entry: &EntryPoint, tolerance: Tolerance) -> Result<Call> {
-        check_count(entry, self.values.len())?;
-        let pass = |(position, (argument, text)): (usize, (&Argument, &OsString))| {
-            let label = format!("argument {position}, `{}`", argument.name);
-            let given = if argument.kind == ArgumentKind::Buffer {
-                let saved_as = may_write(entry, argument.place).then(|| format!("arg{position}.npy"));
+    fn pass(&self, entry: &EntryPoint, names: &Names, tolerance: Tolerance) -> Result<Call> {
+        let (mut named, mut unnamed) = (Vec::new(), Vec::new());
+        for text in &self.values {
+            match name_and_value(text) {
+                Some((name, value)) => named.push((names.find(name)?, OsStr::new(value))),
+                None => unnamed.push(text.as_os_str()),
+            }
+        }
+        let others = names.in_order(&named.iter().map(|(target, _)| target).collect::<Vec<_>>(), unnamed.len())?;
+        let pass = |(target, text): (Target, &OsStr)| {
+            let (label, plain, Target { described, position, .. }) = (target.label(), text.to_string_lossy(), &target);
+            let is_array = ["expect:", "zeros:"].iter().any(|start| plain.starts_with(start))
+                || files::has_extension(Path::new(text), "npy");
+            let is_value =
+                plain.starts_with("bytes:") || plain.rsplit(':').next().is_some_and(|it| it.split(',').all(is_number));
+            let is_address = is_array && matches!(described.kind, ArgumentKind::Value { .. });
+            let given = if is_address || (target.takes_buffer() && (is_array || !is_value || !target.is_block)) {
+                let member = if target.is_member {
+                    format!("_{}", described.name.replace(|it: char| !it.is_alphanumeric(), "_"))
+                } else {
+                    String::new()
+                };
+                let saved_as = may_write(entry, described.place).then(|| format!("arg{position}{member}.npy"));
                 Parameter { label: label.clone(), saved_as }.load(text, tolerance).map(Given::Buffer)
             } else {
-                value(argument, &text.to_string_lossy())
+                value(&target, &plain, names)
             };
-            given.context(|| format!("for {label}"))
+            given.map(|given| (target, given)).context(|| format!("for {label}"))
         };
-        entry.arguments.iter().zip(&self.values).enumerate().map(pass).collect::<Result<_>>().map(Call::Arguments)
+        others.into_iter().zip(unnamed).chain(named).map(pass).collect::<Result<_>>().map(Call::Arguments)
     }
 
     fn bind(&self, entry: &EntryPoint, tolerance: Tolerance) -> Result<Call> {
@@ -198,25 +220,23 @@ fn may_write(entry: &EntryPoint, place: Place) -> bool {
     }
 }
 
-fn value(argument: &Argument, text: &str) -> Result<Given> {
-    match (argument.kind, text.strip_prefix("bytes:")) {
+/// The parts of NAME=VALUE, unless a file has that name.
+fn name_and_value(text: &OsStr) -> Option<(&str, &str)> {
+    let (name, value) = text.to_str()?.split_once('=')?;
+    (name.chars().all(|it| it.is_alphanumeric() || "_.[]".contains(it)) && !Path::new(text).exists())
+        .then_some((name, value))
+}
+
+fn value(target: &Target, text: &str, names: &Names) -> Result<Given> {
+    match (target.described.kind, text.split_once(':')) {
         (ArgumentKind::Unknown, _) => Ok(Given::Bytes(Vec::new())),
-        (ArgumentKind::Value { .. }, Some(digits)) => from_hex(digits),
-        (ArgumentKind::Value { size, elements }, None) => match (text.split_once(':'), elements) {
-            (Some((name, numbers)), _) => {
+        (ArgumentKind::Value { .. } | ArgumentKind::Buffer, parts) => match parts {
+            Some(("bytes", digits)) => from_hex(digits),
+            Some((name, numbers)) => {
                 let element = Element::from_name(name)?;
                 Ok(Given::Typed(element.scalar(), element.encode(numbers.split(','))?))
             }
-            (None, Some((mut scalar, _))) => {
-                // Without a type's name, the sign that the source declared is not known.
-                if argument.type_name.is_empty() && scalar.kind == ScalarKind::Unsigned && text.contains('-') {
-                    scalar.kind = ScalarKind::Signed;
-                }
-                Ok(Given::Typed(scalar, Element::of(scalar)?.encode(text.split(','))?))
-            }
-            (None, None) => {
-                fail!(InvalidArgument, "the file gives no type for these {size} bytes; write f32:{text} or bytes:HEX")
-            }
+            None => names.numbers(target, &text.split(',').collect::<Vec<_>>()),
         },
         (ArgumentKind::Local, _) => {
             text.parse().map(Given::Local).map_err(|_| error!(InvalidArgument, "`{text}` is not a size in bytes"))

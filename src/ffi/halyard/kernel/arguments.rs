@@ -1,5 +1,6 @@
-//! A kernel's arguments. `name` is an argument's name, or its position in decimal, such as "0". A value
-//! stays set until it is set again; one that is refused changes nothing.
+//! A kernel's arguments. `name` is an argument's name, its position in decimal, such as "0", or a member
+//! of a uniform or push-constant block, such as "settings.lights[2].colour". A value stays
+//! set until it is set again; one that is refused changes nothing.
 //!
 //! Ownership: borrows its arguments. The kernel copies values, and holds buffers, images and samplers.
 //! Threads: any.
@@ -13,9 +14,7 @@ use crate::kernel::ArgumentValue;
 use crate::program::{ImageFormat, Scalar, ScalarKind};
 
 fn set(kernel: *mut KernelHandle, name: *const c_char, value: Value) -> Result<()> {
-    let mut kernel = handle!(kernel).kernel.lock();
-    let position = kernel.position(c_text(name, "name")?)?;
-    kernel.set(position, value)
+    handle!(kernel).kernel.lock().set_named(c_text(name, "name")?, value)
 }
 
 fn set_with(
@@ -23,8 +22,7 @@ fn set_with(
     name: *const c_char,
     make: impl FnOnce(&Gpu) -> Result<ArgumentValue>,
 ) -> Result<()> {
-    let kernel = &mut handle!(kernel).kernel.lock().inner;
-    kernel.set(kernel.position(c_text(name, "name")?)?, make)
+    handle!(kernel).kernel.lock().inner.set_named(c_text(name, "name")?, make)
 }
 
 fn set_scalar(kernel: *mut KernelHandle, name: *const c_char, kind: ScalarKind, bytes: &[u8]) -> RawStatus {
@@ -50,7 +48,7 @@ fn typed(element_type: ElementType, values: *const c_void, count: usize) -> Resu
     })
 }
 
-/// Sets a buffer argument to a whole buffer.
+/// Sets a buffer argument to a whole buffer. A pointer or a 64-bit integer takes its address.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_set_buffer(
     kernel: *mut KernelHandle,
@@ -132,7 +130,8 @@ pub unsafe extern "C" fn halyard_kernel_set_f64(
     set_scalar(kernel, name, ScalarKind::Float, &value.to_le_bytes())
 }
 
-/// Sets a vector of `count` elements, or with 1 a scalar of any type. INT types count as signed.
+/// Sets a vector, a matrix or an array from `count` numbers with no padding, in the order that the source indexes them;
+/// or with 1, a scalar of any type. INT types count as signed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_set_values(
     kernel: *mut KernelHandle,
@@ -147,7 +146,7 @@ pub unsafe extern "C" fn halyard_kernel_set_values(
     })
 }
 
-/// Sets a struct or any other value, in the kernel's layout. Only its size is checked.
+/// Sets a struct, a whole block or any other value, in the kernel's layout. Only its size is checked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_set_bytes(
     kernel: *mut KernelHandle,

@@ -5,9 +5,10 @@
 
 use super::object::KernelHandle;
 use crate::Launch;
+use crate::driver::buffer::slice;
 use crate::driver::command_buffer::HalCommandBuffer;
 use crate::ffi::prelude::*;
-use crate::kernel::Snapshot;
+use crate::kernel::{Kernel, Snapshot};
 use std::sync::Arc;
 
 /// Receives the text of one printf, which is not terminated and lasts until the call returns.
@@ -27,10 +28,18 @@ pub(in crate::ffi::halyard) fn range<'a>(
     })
 }
 
-fn record(kernel: *mut KernelHandle, command_buffer: *mut CommandBuffer, launch: Launch) -> Result<()> {
+pub(in crate::ffi::halyard) fn indirect(kernel: &Kernel, counts: *mut Buffer, offset: DeviceSize) -> Result<Snapshot> {
+    Snapshot::take_indirect(kernel, slice(kernel.gpu(), handle!(counts), offset, WHOLE_BUFFER)?.hold())
+}
+
+fn record(
+    kernel: *mut KernelHandle,
+    command_buffer: *mut CommandBuffer,
+    take: impl FnOnce(&Kernel) -> Result<Snapshot>,
+) -> Result<()> {
     let kernel = handle!(kernel).kernel.lock();
     let commands = HalCommandBuffer::of(handle!(command_buffer).allow(COMMAND_CATEGORY_DISPATCH)?, kernel.inner.gpu())?;
-    let snapshot = Snapshot::take(&kernel.inner, launch)?;
+    let snapshot = take(&kernel.inner)?;
     commands.lock().record(move |recorder| snapshot.record(recorder))
 }
 
@@ -52,7 +61,7 @@ pub unsafe extern "C" fn halyard_kernel_record(
     y: u32,
     z: u32,
 ) -> RawStatus {
-    guard(|| record(kernel, command_buffer, Launch::Groups([x, y, z])))
+    guard(|| record(kernel, command_buffer, |kernel| Snapshot::take(kernel, Launch::Groups([x, y, z]))))
 }
 
 /// Records an NDRange of 1 to 3 `dimensions`, counted in invocations. With a NULL `local_size`, the
@@ -66,7 +75,22 @@ pub unsafe extern "C" fn halyard_kernel_record_range(
     local_size: *const usize,
     offset: *const usize,
 ) -> RawStatus {
-    guard(|| record(kernel, command_buffer, range(dimensions, global_size, local_size, offset)?))
+    guard(|| {
+        record(kernel, command_buffer, |kernel| {
+            Snapshot::take(kernel, range(dimensions, global_size, local_size, offset)?)
+        })
+    })
+}
+
+/// Records as many workgroups as the three 32-bit words at `offset` in `counts` say when the launch runs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_kernel_record_indirect(
+    kernel: *mut KernelHandle,
+    command_buffer: *mut CommandBuffer,
+    counts: *mut Buffer,
+    offset: DeviceSize,
+) -> RawStatus {
+    guard(|| record(kernel, command_buffer, |kernel| indirect(kernel, counts, offset)))
 }
 
 /// Runs a grid of workgroups after the work that the device has already started, and waits for it.

@@ -7,6 +7,7 @@
 use crate::ffi::halyard::reflection::ProgramHandle;
 use crate::ffi::prelude::*;
 use crate::program::Program;
+use crate::toolchain::source;
 use crate::{Kernel, Options};
 use parking_lot::Mutex;
 use std::ffi::CString;
@@ -68,7 +69,8 @@ pub unsafe extern "C" fn halyard_kernel_load(
     })
 }
 
-/// As halyard_kernel_load, from a file.
+/// As halyard_kernel_load, from a file. A .comp, .glsl, .hlsl, .slang or .cl file is compiled first, as
+/// halyard_source_compile_file does with no options.
 /// Ownership: release the result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_kernel_load_file(
@@ -79,7 +81,10 @@ pub unsafe extern "C" fn halyard_kernel_load_file(
 ) -> RawStatus {
     guard_new(out_kernel, || {
         let path = path_named(path)?;
-        create(device, entry_point, |options| Ok(Program::load_file(path, None, None, options)?.into()))
+        create(device, entry_point, |options| {
+            let entry = (!entry_point.is_null()).then(|| c_text(entry_point, "entry_point")).transpose()?;
+            Ok(source::load_file(path, (None, entry), None, options)?.into())
+        })
     })
 }
 

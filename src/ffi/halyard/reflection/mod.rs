@@ -63,6 +63,7 @@ pub unsafe extern "C" fn halyard_program_load(
 }
 
 /// As halyard_program_load, from a file. A TVM .vulkan file's .tvm_meta.json is found beside it.
+/// Without a `format`, a .comp, .glsl, .hlsl, .slang or .cl file is compiled first.
 /// Ownership: release the result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halyard_program_load_file(
@@ -75,7 +76,8 @@ pub unsafe extern "C" fn halyard_program_load_file(
 ) -> RawStatus {
     guard_new(out_program, || {
         let (executable, format) = (optional_text(executable, "executable")?, format_named(format)?);
-        let program = Program::load_file(path_named(path)?, executable, format, &resolve(options)?)?;
+        let program =
+            crate::toolchain::source::load_file(path_named(path)?, (executable, None), format, &resolve(options)?)?;
         ProgramHandle::create(host_allocator, program.into())
     })
 }

@@ -1,10 +1,10 @@
 //! What a compilation depends on, for the cache's key.
 //!
-//! clspv cannot list the files that it reads, so this follows every `#include`, whether or not it is
+//! The key is needed before the compiler runs, so this follows every `#include` and `import`, whether or not it is
 //! compiled, into every folder where it might be found. When in doubt there is no key.
 
 use super::job::Job;
-use super::{MAX_SOURCE, read_source};
+use super::{Language, MAX_SOURCE, read};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -24,16 +24,25 @@ impl Key {
 pub fn fingerprint(job: &Job) -> Option<blake3::Hash> {
     let mut key = Key(blake3::Hasher::new());
     let (tool, metadata) = (job.tool.canonicalize().ok()?, job.tool.metadata().ok()?);
-    key.add(format!("{:?}", (tool, metadata.len(), metadata.modified().ok()?, job.file, job.arguments)));
+    key.add(format!("{:?}", (job.language, tool, metadata.len(), metadata.modified().ok()?, job.file, job.arguments)));
     key.add(job.source);
 
-    let folders = include_folders(job.arguments)?;
-    let mut pending = vec![(folder_of(job.file.unwrap_or(Path::new("")))?, included_names(job.source)?)];
+    let mut folders = include_folders(job.arguments)?;
+    let wanted_by = |text: &[u8]| {
+        let modules = if job.language == Language::Slang { imported_names(text) } else { Vec::new() };
+        Some(included_names(text)?.into_iter().map(|name| vec![name]).chain(modules).collect::<Vec<_>>())
+    };
+    let mut pending = vec![(folder_of(job.file.unwrap_or(Path::new("")))?, wanted_by(job.source)?)];
     let (mut seen, mut lookups, mut size) = (BTreeSet::new(), 0, 0);
     while let Some((beside, names)) = pending.pop() {
-        for name in names {
-            lookups += 1 + folders.len();
-            let candidates = std::iter::once(&beside).chain(&folders).map(|folder| folder.join(&name));
+        // glslang also looks beside the files that led to this one.
+        if job.language != Language::OpenCl && !folders.contains(&beside) {
+            folders.push(beside.clone());
+        }
+        for spellings in names {
+            lookups += spellings.len() * (1 + folders.len());
+            let places = std::iter::once(&beside).chain(&folders);
+            let candidates = places.flat_map(|folder| spellings.iter().map(move |name| folder.join(name)));
             let found: Vec<_> = candidates.enumerate().filter(|(_, path)| path.exists()).collect();
             // A header in none of the folders may be one of the system's.
             if found.is_empty() || lookups > MAX_LOOKUPS {
@@ -44,10 +53,10 @@ pub fn fingerprint(job: &Job) -> Option<blake3::Hash> {
                 let place = folder.join(path.file_name()?);
                 key.add(format!("{index} {place:?}"));
                 if seen.insert(place) {
-                    let text = read_source(&path).ok().filter(|text| size + text.len() <= MAX_SOURCE)?;
+                    let text = read(&path).ok().filter(|text| size + text.len() <= MAX_SOURCE)?;
                     size += text.len();
                     key.add(&text);
-                    pending.push((folder, included_names(&text)?));
+                    pending.push((folder, wanted_by(&text)?));
                 }
             }
         }
@@ -59,7 +68,7 @@ fn folder_of(file: &Path) -> Option<PathBuf> {
     Path::new(".").join(file.parent().unwrap_or(file)).canonicalize().ok()
 }
 
-/// The `-I` folders. None if another argument names a file, which clspv may read.
+/// The `-I` folders. None if another argument names a file, which the compiler may read.
 fn include_folders(arguments: &[String]) -> Option<Vec<PathBuf>> {
     let mut folders = Vec::new();
     let mut arguments = arguments.iter();
@@ -113,6 +122,21 @@ fn included_names(source: &[u8]) -> Option<Vec<String>> {
         }
     }
     Some(names)
+}
+
+/// For each module that Slang source names, the files that it might be in.
+fn imported_names(source: &[u8]) -> Vec<Vec<String>> {
+    let text = String::from_utf8_lossy(source);
+    let uses = ["import", "__include"].into_iter().flat_map(|word| text.match_indices(word));
+    let spellings = |(start, word): (usize, &str)| {
+        let is_comment = text[..start].rsplit('\n').next()?.trim_start().starts_with("//");
+        let rest =
+            text[start + word.len()..].strip_prefix([' ', '\t', '\r', '\n', '"', '/']).filter(|_| !is_comment)?;
+        let name = rest.split(';').next()?.trim().trim_matches('"');
+        let stems = [name.to_owned(), name.replace('.', "/"), name.replace('.', "/").replace('_', "-")];
+        Some(stems.iter().flat_map(|stem| ["", ".slang", ".slang-module"].map(|end| format!("{stem}{end}"))).collect())
+    };
+    uses.take(MAX_LOOKUPS + 1).filter_map(spellings).collect()
 }
 
 #[cfg(test)]

@@ -1,0 +1,141 @@
+//! Setting arguments and their members, by position or by name.
+
+use super::block::{Block, without_padding};
+use super::{ArgumentValue, Kernel};
+use crate::base::{Context, Result, text};
+use crate::device::Gpu;
+use crate::program::members::Target;
+use crate::program::{ArgumentKind, EntryPoint, Members, Place, Program};
+use once_cell::sync::OnceCell;
+
+/// They are read from the code when they are first needed.
+fn members<'a>(cell: &'a OnceCell<Members>, program: &Program, entry: usize) -> Result<&'a Members> {
+    cell.get_or_try_init(|| program.members(entry))
+}
+
+impl Kernel {
+    pub(super) fn members(&self) -> Result<&Members> {
+        members(&self.members, &self.program, self.entry)
+    }
+
+    /// `name` may also be a position, in decimal.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        let (entry, names) = (self.entry(), self.entry().arguments.iter().map(|argument| &argument.name));
+        let found = self.find(name);
+        let position = found.ok_or_else(|| {
+            error!(NotFound, "`{}` has no argument `{name}`; it has {}", entry.name, text::list(names))
+        })?;
+        self.check_position(position).map(|()| position)
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.entry().arguments.iter().position(|argument| argument.name == name).or_else(|| name.parse().ok())
+    }
+
+    fn check_position(&self, position: usize) -> Result<()> {
+        let (name, count) = (&self.entry().name, self.given.len());
+        ensure!(position < count, OutOfRange, "`{name}` has no argument at position {position}; it has {count}");
+        Ok(())
+    }
+
+    /// A value that is refused leaves the argument as it was.
+    pub fn set(&mut self, position: usize, make: impl FnOnce(&Gpu) -> Result<ArgumentValue>) -> Result<()> {
+        self.check_position(position)?;
+        let (entry, argument) = (self.entry(), &self.entry().arguments[position]);
+        let fit = |value: ArgumentValue| {
+            // Only a layout tells where the numbers of a uniform block, a matrix or an array go.
+            let needs_layout = matches!(
+                (&value, argument.kind),
+                (ArgumentValue::Bytes(..), ArgumentKind::Buffer)
+                    | (ArgumentValue::Bytes(Some(_), _), ArgumentKind::Value { elements: None, .. })
+            );
+            let Some(whole) = needs_layout.then(|| self.members()).transpose()?.and_then(|it| it.whole(position))
+            else {
+                return value.fit(argument, entry, &self.gpu);
+            };
+            let mut block = Block::new(whole)?;
+            let outcome = match &value {
+                ArgumentValue::Bytes(None, bytes) => {
+                    without_padding(bytes, block.bytes.len()).map(|it| block.write(0, it))
+                }
+                _ if argument.kind == ArgumentKind::Buffer => block.set(whole.only_member(), &value, entry),
+                _ => block.set(whole, &value, entry),
+            };
+            // A value also takes any numbers that fill it exactly.
+            outcome
+                .map(|()| ArgumentValue::Block(block.into()))
+                .or_else(|cause| value.fit(argument, entry, &self.gpu).or(Err(cause)))
+        };
+        let given = make(&self.gpu)
+            .and_then(fit)
+            .context(|| format!("setting argument `{}` of `{}`", argument.name, entry.name))?;
+        self.given[position] = Some(given);
+        Ok(())
+    }
+
+    /// As `set`, for an argument, a member of one, or all the push constants.
+    pub fn set_named(&mut self, name: &str, make: impl FnOnce(&Gpu) -> Result<ArgumentValue>) -> Result<()> {
+        if let Some(position) = self.find(name) {
+            return self.set(position, make);
+        }
+        let (members, entry) =
+            (members(&self.members, &self.program, self.entry)?, &self.program.entry_points[self.entry]);
+        if let Some(position) = members.unqualified(name).and_then(|name| self.find(name)) {
+            return self.set(position, make);
+        }
+        let place = || format!("setting `{name}` of `{}`", entry.name);
+        if let Some(block) = members.push_block(name) {
+            return make(&self.gpu)
+                .and_then(|value| set_pushed(&mut self.given, entry, block.size, &value))
+                .context(place);
+        }
+        let member = members.resolve(name)?;
+        let value = make(&self.gpu).context(place)?;
+        set_member(
+            &mut self.given[member.argument],
+            members.whole(member.argument).unwrap_or(member),
+            member,
+            &value,
+            entry,
+        )
+        .context(place)
+    }
+}
+
+fn set_member(
+    given: &mut Option<ArgumentValue>,
+    whole: Target,
+    member: Target,
+    value: &ArgumentValue,
+    entry: &EntryPoint,
+) -> Result<()> {
+    if let Some(ArgumentValue::Block(block)) = given {
+        return block.set(member, value, entry);
+    }
+    let mut block = Block::new(whole)?;
+    if let Some(ArgumentValue::Bytes(_, bytes)) = given {
+        block.write(0, &bytes[..bytes.len().min(block.bytes.len())]);
+    }
+    block.set(member, value, entry)?;
+    *given = Some(ArgumentValue::Block(block.into()));
+    Ok(())
+}
+
+/// Gives each argument among the push constants its part of their bytes.
+fn set_pushed(
+    given: &mut [Option<ArgumentValue>],
+    entry: &EntryPoint,
+    size: usize,
+    value: &ArgumentValue,
+) -> Result<()> {
+    let ArgumentValue::Bytes(None, bytes) = value else {
+        fail!(InvalidArgument, "it takes bytes, or a value for each member, and was given {}", value.describe())
+    };
+    let bytes = without_padding(bytes, size)?;
+    for (argument, given) in entry.arguments.iter().zip(given) {
+        let Place::Push(offset) = argument.place else { continue };
+        let size = if let ArgumentKind::Value { size, .. } = argument.kind { size as usize } else { 8 };
+        *given = Some(ArgumentValue::Bytes(None, bytes.iter().skip(offset as usize).take(size).copied().collect()));
+    }
+    Ok(())
+}
