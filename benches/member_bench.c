@@ -1,4 +1,5 @@
 // What setting three members of a uniform block adds to a launch in a stream.
+#include "halyard/halyard.h"
 #include "host.h"
 #include "measure.h"
 

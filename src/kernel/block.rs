@@ -1,9 +1,7 @@
 //! A uniform block or a value that is given member by member.
 
-use super::values::{ArgumentValue, check_typed};
-use crate::base::{Result, text};
+use crate::base::Result;
 use crate::device::memory::HeldSlice;
-use crate::program::layout::Shape;
 use crate::program::members::Target;
 use crate::program::{EntryPoint, Scalar, ScalarKind};
 use std::ops::ControlFlow;
@@ -32,42 +30,6 @@ impl Block {
         Ok(Self { bytes: vec![0; size], addressed: Vec::new(), is_unset, unset_count })
     }
 
-    /// A value that is refused changes nothing.
-    pub fn set(&mut self, member: Target, value: &ArgumentValue, entry: &EntryPoint) -> Result<()> {
-        let Target { offset, layout, .. } = member;
-        let is_address = matches!(layout.shape, Shape::Address);
-        let elements =
-            if is_address { Some((Scalar { kind: ScalarKind::Unsigned, bytes: 8 }, 1)) } else { layout.elements() };
-        match (value, elements) {
-            (ArgumentValue::Buffer(buffer), _) if holds_address(elements, entry) => {
-                self.write(offset, &[0; 8]);
-                self.addressed.push((offset, buffer.clone()));
-            }
-            (ArgumentValue::Bytes(Some(scalar), bytes), Some((wanted, count))) => {
-                // A vector of three may come with the padding that makes it four.
-                let is_padded = matches!(layout.shape, Shape::Numbers { count: 3, .. })
-                    && bytes.len() == 4 * usize::from(wanted.bytes);
-                check_typed((*scalar, bytes), (wanted, count + u32::from(is_padded)), true)?;
-                let mut rest = &bytes[..];
-                layout.each_number(offset, &mut |offset, size| {
-                    self.write(offset, rest.split_off(..size).unwrap_or_default());
-                });
-            }
-            (ArgumentValue::Bytes(None, bytes), _) => self.write(offset, without_padding(bytes, layout.size)?),
-            (_, None) => {
-                let names = text::list(member.leaves("").iter().map(|name| name.trim_start_matches('.')));
-                fail!(
-                    InvalidArgument,
-                    "it takes bytes, or a value for each of {names}, and was given {}",
-                    value.describe()
-                )
-            }
-            _ if is_address => fail!(InvalidArgument, "it takes a buffer, and was given {}", value.describe()),
-            _ => fail!(InvalidArgument, "it takes {}, and was given {}", layout.type_name, value.describe()),
-        }
-        Ok(())
-    }
-
     pub fn write(&mut self, offset: usize, bytes: &[u8]) {
         let range = offset..offset + bytes.len();
         self.addressed.retain(|(at, _)| at + 8 <= range.start || *at >= range.end);
@@ -94,8 +56,7 @@ impl Block {
 }
 
 /// The first `size` bytes. A C structure may have more, since it is padded to its alignment.
-pub fn without_padding(bytes: &[u8], size: usize) -> Result<&[u8]> {
-    let padded = size.next_multiple_of(16);
+pub fn without_padding(bytes: &[u8], size: usize, padded: usize) -> Result<&[u8]> {
     let wanted = || if padded == size { size.to_string() } else { format!("{size} to {padded}") };
     ensure!(
         (size..=padded).contains(&bytes.len()),

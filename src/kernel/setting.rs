@@ -1,11 +1,13 @@
 //! Setting arguments and their members, by position or by name.
 
-use super::block::{Block, without_padding};
+use super::block::{Block, holds_address, without_padding};
+use super::values::check_typed;
 use super::{ArgumentValue, Kernel};
 use crate::base::{Context, Result, text};
 use crate::device::Gpu;
+use crate::program::layout::{Layout, Shape};
 use crate::program::members::Target;
-use crate::program::{ArgumentKind, EntryPoint, Members, Place, Program};
+use crate::program::{ArgumentKind, EntryPoint, Members, Place, Program, Scalar, ScalarKind};
 use once_cell::sync::OnceCell;
 
 /// They are read from the code when they are first needed.
@@ -55,11 +57,14 @@ impl Kernel {
             };
             let mut block = Block::new(whole)?;
             let outcome = match &value {
-                ArgumentValue::Bytes(None, bytes) => {
-                    without_padding(bytes, block.bytes.len()).map(|it| block.write(0, it))
-                }
-                _ if argument.kind == ArgumentKind::Buffer => block.set(whole.only_member(), &value, entry),
-                _ => block.set(whole, &value, entry),
+                ArgumentValue::Bytes(None, bytes) => without_padding(
+                    bytes,
+                    block.bytes.len(),
+                    (whole.offset + whole.layout.padded_size).max(block.bytes.len().next_multiple_of(16)),
+                )
+                .map(|it| block.write(0, it)),
+                _ if argument.kind == ArgumentKind::Buffer => put(&mut block, whole.only_member(), &value, entry),
+                _ => put(&mut block, whole, &value, entry),
             };
             // A value also takes any numbers that fill it exactly.
             outcome
@@ -85,9 +90,7 @@ impl Kernel {
         }
         let place = || format!("setting `{name}` of `{}`", entry.name);
         if let Some(block) = members.push_block(name) {
-            return make(&self.gpu)
-                .and_then(|value| set_pushed(&mut self.given, entry, block.size, &value))
-                .context(place);
+            return make(&self.gpu).and_then(|value| set_pushed(&mut self.given, entry, block, &value)).context(place);
         }
         let member = members.resolve(name)?;
         let value = make(&self.gpu).context(place)?;
@@ -110,13 +113,13 @@ fn set_member(
     entry: &EntryPoint,
 ) -> Result<()> {
     if let Some(ArgumentValue::Block(block)) = given {
-        return block.set(member, value, entry);
+        return put(block, member, value, entry);
     }
     let mut block = Block::new(whole)?;
     if let Some(ArgumentValue::Bytes(_, bytes)) = given {
         block.write(0, &bytes[..bytes.len().min(block.bytes.len())]);
     }
-    block.set(member, value, entry)?;
+    put(&mut block, member, value, entry)?;
     *given = Some(ArgumentValue::Block(block.into()));
     Ok(())
 }
@@ -125,17 +128,51 @@ fn set_member(
 fn set_pushed(
     given: &mut [Option<ArgumentValue>],
     entry: &EntryPoint,
-    size: usize,
+    block: &Layout,
     value: &ArgumentValue,
 ) -> Result<()> {
     let ArgumentValue::Bytes(None, bytes) = value else {
         fail!(InvalidArgument, "it takes bytes, or a value for each member, and was given {}", value.describe())
     };
-    let bytes = without_padding(bytes, size)?;
+    let bytes = without_padding(bytes, block.size, block.padded_size)?;
     for (argument, given) in entry.arguments.iter().zip(given) {
         let Place::Push(offset) = argument.place else { continue };
         let size = if let ArgumentKind::Value { size, .. } = argument.kind { size as usize } else { 8 };
         *given = Some(ArgumentValue::Bytes(None, bytes.iter().skip(offset as usize).take(size).copied().collect()));
+    }
+    Ok(())
+}
+
+/// A value that is refused changes nothing.
+fn put(block: &mut Block, member: Target, value: &ArgumentValue, entry: &EntryPoint) -> Result<()> {
+    let Target { offset, layout, .. } = member;
+    let is_address = matches!(layout.shape, Shape::Address);
+    let elements =
+        if is_address { Some((Scalar { kind: ScalarKind::Unsigned, bytes: 8 }, 1)) } else { layout.elements() };
+    match (value, elements) {
+        (ArgumentValue::Buffer(buffer), _) if holds_address(elements, entry) => {
+            block.write(offset, &[0; 8]);
+            block.addressed.push((offset, buffer.clone()));
+        }
+        (ArgumentValue::Bytes(Some(scalar), bytes), Some((wanted, count))) => {
+            // A vector of three may come with the padding that makes it four.
+            let is_padded =
+                matches!(layout.shape, Shape::Numbers { count: 3, .. }) && bytes.len() == 4 * usize::from(wanted.bytes);
+            check_typed((*scalar, bytes), (wanted, count + u32::from(is_padded)), true)?;
+            let mut rest = &bytes[..];
+            layout.each_number(offset, &mut |offset, size| {
+                block.write(offset, rest.split_off(..size).unwrap_or_default());
+            });
+        }
+        (ArgumentValue::Bytes(None, bytes), _) => {
+            block.write(offset, without_padding(bytes, layout.size, layout.padded_size)?)
+        }
+        (_, None) => {
+            let names = text::list(member.leaves("").iter().map(|name| name.trim_start_matches('.')));
+            fail!(InvalidArgument, "it takes bytes, or a value for each of {names}, and was given {}", value.describe())
+        }
+        _ if is_address => fail!(InvalidArgument, "it takes a buffer, and was given {}", value.describe()),
+        _ => fail!(InvalidArgument, "it takes {}, and was given {}", layout.type_name, value.describe()),
     }
     Ok(())
 }

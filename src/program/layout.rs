@@ -12,6 +12,8 @@ pub(crate) struct Layout {
     pub shape: Shape,
     /// The offset after its last number.
     pub size: usize,
+    /// The same with the padding that may follow it.
+    pub padded_size: usize,
 }
 
 #[derive(Debug)]
@@ -50,6 +52,11 @@ pub(crate) struct Layouts {
 
 impl Layout {
     pub fn new(type_name: String, shape: Shape) -> Arc<Self> {
+        Self::with_size(type_name, shape, 0)
+    }
+
+    /// For a language in which a type can ask for more room than its numbers need.
+    pub fn with_size(type_name: String, shape: Shape, declared_size: usize) -> Arc<Self> {
         let span = |count: usize, stride: usize, last: usize| {
             count.checked_sub(1).map_or(0, |others| others.saturating_mul(stride).saturating_add(last))
         };
@@ -59,7 +66,12 @@ impl Layout {
             Shape::Array { element, count, stride } => span(*count, *stride, element.size),
             Shape::Struct(parts) => parts.iter().map(|it| it.offset.saturating_add(it.layout.size)).max().unwrap_or(0),
         };
-        Arc::new(Self { type_name, shape, size })
+        let padded_size = match shape {
+            Shape::Numbers { count: 3, stride, .. } => size.max(4 * stride),
+            Shape::Numbers { .. } | Shape::Address => size,
+            Shape::Array { .. } | Shape::Struct(_) => size.checked_next_multiple_of(16).unwrap_or(size),
+        };
+        Arc::new(Self { type_name, shape, size, padded_size: padded_size.max(declared_size) })
     }
 
     /// The type and count of its numbers, if it is a scalar, a vector, a matrix or an array of those.

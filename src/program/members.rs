@@ -3,6 +3,7 @@
 use super::layout::{Layout, Part, Shape};
 use super::{ArgumentKind, BindingKind, Module, Place, Program, Scalar, spirv, wgsl};
 use crate::base::{Result, text, threads};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -67,8 +68,13 @@ impl Program {
         let pushed = layouts.pushed.as_ref().map_or(&[][..], parts_of);
         let uniforms = entry.bindings.iter().filter(|binding| binding.kind == BindingKind::UniformBuffer);
         let uniforms: Vec<_> = uniforms.map(|binding| binding.slot).collect();
+        // An array's unused elements have no place, and are laid out as the others are.
+        let bound = entry.arguments.iter().filter(|argument| argument.place != Place::Dropped);
+        let arrays: HashMap<_, _> = bound.filter_map(|it| Some((it.name.split_once('[')?.0, it.place))).collect();
         let arguments = entry.arguments.iter().map(|argument| {
-            let whole = match (argument.kind, argument.place) {
+            let array = argument.name.split_once('[').filter(|_| argument.place == Place::Dropped);
+            let place = array.and_then(|(name, _)| arrays.get(name).copied()).unwrap_or(argument.place);
+            let whole = match (argument.kind, place) {
                 (ArgumentKind::Buffer, Place::Binding(slot)) => layouts.bound.get(&slot).cloned(),
                 (ArgumentKind::Value { size, .. }, Place::Push(offset)) => {
                     let part = pushed.iter().find(|it| it.offset == offset as usize && it.name == argument.name);
@@ -76,7 +82,7 @@ impl Program {
                 }
                 _ => None,
             };
-            let is_uniform = matches!(argument.place, Place::Binding(slot) if uniforms.binary_search(&slot).is_ok());
+            let is_uniform = matches!(place, Place::Binding(slot) if uniforms.binary_search(&slot).is_ok());
             let is_value = matches!(argument.kind, ArgumentKind::Value { .. });
             Described { name: argument.name.clone(), whole, is_uniform, is_value }
         });

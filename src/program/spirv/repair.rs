@@ -4,7 +4,7 @@ use super::words::{self, HEADER_WORDS};
 use naga::FastHashSet;
 use rspirv::binary::Assemble;
 use rspirv::dr;
-use rspirv::spirv::{Capability, Decoration, MemoryModel, Op, StorageClass};
+use rspirv::spirv::{Capability, Decoration, MemoryModel, Op, SourceLanguage, StorageClass};
 use std::borrow::Cow;
 
 /// IREE 3.14 writes two things that SPIR-V allows only from 1.4 into modules of earlier versions,
@@ -41,6 +41,10 @@ pub fn repair(module: Vec<u32>) -> Vec<u32> {
             (Some(Op::Decorate), &[_, _, decoration]) if is_early && is_wrap_hint(decoration) && !hints_declared => {}
             (Some(Op::Decorate | Op::MemberDecorate | Op::Capability), _) if !seen.insert(instruction) => {}
             (Some(Op::Capability), &[_, capability]) if is_needless(capability) => {}
+            // Validation layers from before 2024 reject a module that says it is from Slang.
+            (Some(Op::Source), &[first, language, ref rest @ ..]) if language == SourceLanguage::Slang as u32 => {
+                repaired.extend([first, SourceLanguage::Unknown as u32].iter().chain(rest))
+            }
             (Some(Op::EntryPoint), _) => repaired.extend(without_variables(instruction, &unlistable)),
             _ => repaired.extend(instruction),
         }

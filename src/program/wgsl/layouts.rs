@@ -12,8 +12,9 @@ pub(in crate::program) fn layouts(module: &WgslModule, symbol: &str) -> Layouts 
     let Some(index) = ir.entry_points.iter().position(|kernel| kernel.name == symbol) else { return found };
     // A type comes after those that it is made of.
     let mut known = Vec::with_capacity(ir.types.len());
-    for (handle, _) in ir.types.iter() {
-        known.push(shape(ir, handle, &known).map(|shape| Layout::new(type_name(ir, handle), shape)));
+    for (handle, ty) in ir.types.iter() {
+        let span = if let TypeInner::Struct { span, .. } = ty.inner { span as usize } else { 0 };
+        known.push(shape(ir, handle, &known).map(|shape| Layout::with_size(type_name(ir, handle), shape, span)));
     }
     let uses = module.info.get_entry_point(index);
     for (_, variable) in ir.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty()) {

@@ -93,8 +93,9 @@ impl Language {
         match self {
             Self::OpenCl => &[],
             Self::Glsl => &["--quiet", "-V", "--target-env", "vulkan1.2", "-S", "comp"],
+            // glslang declares HLSL's buffers in a way that SPIR-V after 1.3 forbids.
             Self::Hlsl => {
-                &["--quiet", "-V", "--target-env", "vulkan1.2", "-S", "comp", "-D", "-e", "main", "--auto-map-bindings"]
+                &["--quiet", "-V", "--target-env", "vulkan1.1", "-S", "comp", "-D", "-e", "main", "--auto-map-bindings"]
             }
             // The driver optimises, and not every build of slangc has an optimiser.
             Self::Slang => &["-target", "spirv", "-O0", "-fvk-use-entrypoint-name", "-lang", "slang"],

@@ -21,7 +21,7 @@ pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
 /// The most bytes of source.
 const MAX_SOURCE: usize = 64 << 20;
 /// The options that would send the result elsewhere, or make it something other than SPIR-V.
-const OUTPUT_OPTIONS: [&str; 7] = ["o", "output-format", "emit-ir", "emit-binary-ir", "mfmt", "vn", "target"];
+const OUTPUT_OPTIONS: [&str; 6] = ["o", "output-format", "emit-ir", "emit-binary-ir", "mfmt", "vn"];
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// Compiles source to SPIR-V. `arguments` are the compiler's options, such as `-DSIZE=4` and `-Ifolder`.
