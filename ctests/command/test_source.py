@@ -69,6 +69,19 @@ class Arguments(CommandTest):
         for block in ({"bytes": "0500000003000000"}, {"value": {"a": 5, "b": 3}}):
             self.check(self.glsl("", body), None, block)
 
+    def test_a_pushed_matrix_goes_by_the_sources_indices(self):
+        body = "layout(push_constant, row_major) uniform P { mat2 m; }; void main() { o[0] += uint(m[0][1]); }"
+        file = self.glsl("", OUT + body)
+        self.check(file, None, {"value": [[0, 2], [9, 0]]})
+        self.check(file, None, {"name": "P.m", "value": [0, 2, 9, 0]})
+        self.check(file, None, {"scalar": {"type": "f32", "value": [0, 9, 2, 0]}})
+        self.refused("each vector of the matrix", "run", file, "-w", "1", "four.npy", "0,2,9,0")
+
+    def test_slang_indexes_arrays_at_run_time(self):
+        head = "RWStructuredBuffer<uint> b[2]; uniform uint k;"
+        file = self.write("k.slang", SLANG.format(head, "", "InterlockedAdd(b[k][0], b[1 - k][0] / 2);"))
+        self.check(file, {"value": 1}, {"input": "four.npy"}, None)
+
     def test_members_on_the_command_line(self):
         file = self.write("k.slang", SLANG.format(SETTINGS, "uniform float gain", USE))
         members = ["settings.range.low=1", "range.high=0", "m=1,2,3,40,5,6", "settings.w=0,500", "on=true"]

@@ -44,38 +44,38 @@ impl Kernel {
     pub fn set(&mut self, position: usize, make: impl FnOnce(&Gpu) -> Result<ArgumentValue>) -> Result<()> {
         self.check_position(position)?;
         let (entry, argument) = (self.entry(), &self.entry().arguments[position]);
-        let fit = |value: ArgumentValue| {
-            // Only a layout tells where the numbers of a uniform block, a matrix or an array go.
-            let needs_layout = matches!(
-                (&value, argument.kind),
-                (ArgumentValue::Bytes(..), ArgumentKind::Buffer)
-                    | (ArgumentValue::Bytes(Some(_), _), ArgumentKind::Value { elements: None, .. })
-            );
-            let Some(whole) = needs_layout.then(|| self.members()).transpose()?.and_then(|it| it.whole(position))
-            else {
-                return value.fit(argument, entry, &self.gpu);
-            };
-            let mut block = Block::new(whole)?;
-            let outcome = match &value {
-                ArgumentValue::Bytes(None, bytes) => without_padding(
-                    bytes,
-                    block.bytes.len(),
-                    (whole.offset + whole.layout.padded_size).max(block.bytes.len().next_multiple_of(16)),
-                )
-                .map(|it| block.write(0, it)),
-                _ if argument.kind == ArgumentKind::Buffer => put(&mut block, whole.only_member(), &value, entry),
-                _ => put(&mut block, whole, &value, entry),
-            };
-            // A value also takes any numbers that fill it exactly.
-            outcome
-                .map(|()| ArgumentValue::Block(block.into()))
-                .or_else(|cause| value.fit(argument, entry, &self.gpu).or(Err(cause)))
-        };
         let given = make(&self.gpu)
-            .and_then(fit)
+            .and_then(|value| self.fit(position, value))
             .context(|| format!("setting argument `{}` of `{}`", argument.name, entry.name))?;
         self.given[position] = Some(given);
         Ok(())
+    }
+
+    /// The value as it is kept, if the argument can take it.
+    fn fit(&self, position: usize, value: ArgumentValue) -> Result<ArgumentValue> {
+        let (entry, argument) = (self.entry(), &self.entry().arguments[position]);
+        // Only a layout tells where the numbers of a uniform block, a matrix or an array go. But numbers that exactly
+        // fill a value are its bytes.
+        let needs_layout = match (&value, argument.kind) {
+            (ArgumentValue::Bytes(Some(_), bytes), ArgumentKind::Value { size, elements: None }) => {
+                bytes.len() != size as usize
+            }
+            (value, kind) => matches!((value, kind), (ArgumentValue::Bytes(..), ArgumentKind::Buffer)),
+        };
+        let Some(whole) = needs_layout.then(|| self.members()).transpose()?.and_then(|it| it.whole(position)) else {
+            return value.fit(argument, entry, &self.gpu);
+        };
+        let mut block = Block::new(whole)?;
+        match &value {
+            ArgumentValue::Bytes(None, bytes) => {
+                let size = block.bytes.len();
+                let padded_size = (whole.offset + whole.layout.padded_size).max(size.next_multiple_of(16));
+                block.write(0, without_padding(bytes, size, padded_size)?)
+            }
+            _ if argument.kind == ArgumentKind::Buffer => put(&mut block, whole.only_member(), &value, entry)?,
+            _ => put(&mut block, whole, &value, entry)?,
+        }
+        Ok(ArgumentValue::Block(block.into()))
     }
 
     /// As `set`, for an argument, a member of one, or all the push constants.
@@ -85,7 +85,10 @@ impl Kernel {
         }
         let (members, entry) =
             (members(&self.members, &self.program, self.entry)?, &self.program.entry_points[self.entry]);
-        if let Some(position) = members.unqualified(name).and_then(|name| self.find(name)) {
+        let is_plain = |&position: &usize| {
+            members.whole(position).is_none_or(|it| !matches!(it.layout.shape, Shape::Array { .. }))
+        };
+        if let Some(position) = members.unqualified(name).and_then(|name| self.find(name)).filter(is_plain) {
             return self.set(position, make);
         }
         let place = || format!("setting `{name}` of `{}`", entry.name);

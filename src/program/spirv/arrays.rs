@@ -26,7 +26,7 @@ pub struct Arrays(BTreeMap<Slot, Vec<(String, Slot)>>);
 /// The variables of each array's elements, by the array's variable.
 type Elements = FastHashMap<u32, Vec<u32>>;
 
-/// None if the module uses no array whose length is a constant.
+/// None if no kernel uses an array whose length is a constant.
 pub fn split(code: Code, budget: &Budget) -> Result<Option<(Vec<u32>, Arrays)>> {
     let length = |variable: u32| {
         let array = code.slot(variable).and(code.held_type(variable)).filter(|ty| ty.op == Op::TypeArray)?;
@@ -35,7 +35,11 @@ pub fn split(code: Code, budget: &Budget) -> Result<Option<(Vec<u32>, Arrays)>> 
     let variables = (0..code.outline.globals_end).map(|position| code.at(position)).filter(|it| it.op == Op::Variable);
     let mut found: Vec<_> = variables.filter_map(|it| Some((it, length(it.result)?))).collect();
     if !found.is_empty() {
-        let used: FastHashSet<_> = code.function_positions().flat_map(|position| code.at(position).ids).collect();
+        let used: FastHashSet<_> = code
+            .closure(code.outline.kernels.values().map(|kernel| kernel.function))
+            .into_iter()
+            .map(|position| code.at(position).result)
+            .collect();
         found.retain(|(variable, _)| used.contains(&variable.result));
     }
     if found.is_empty() {

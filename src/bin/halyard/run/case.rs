@@ -268,17 +268,14 @@ impl Argument {
 
 /// Gives each part of a JSON value to the member with its name or index.
 fn spread(value: &Value, target: Target, names: &Names, all: &mut Vec<(Target, Given)>) -> Result<()> {
-    fn flatten(value: &Value) -> Vec<&Value> {
-        value.as_array().map_or(vec![value], |items| items.iter().flat_map(flatten).collect())
-    }
-    let (name, numbers) = (&target.described.name, flatten(value));
+    let (name, numbers) = (&target.described.name, value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let parts: Vec<_> = match value {
         Value::Object(members) => members.iter().map(|(key, part)| (format!("{name}.{key}"), part)).collect(),
-        Value::Array(items) if numbers.iter().any(|item| item.is_object()) => {
+        Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => {
             items.iter().enumerate().map(|(index, item)| (format!("{name}[{index}]"), item)).collect()
         }
         _ => {
-            let given = names.numbers(&target, &numbers.into_iter().map(number_text).collect::<Vec<_>>())?;
+            let given = names.numbers(&target, &numbers.iter().map(number_text).collect::<Vec<_>>())?;
             all.push((target, given));
             return Ok(());
         }

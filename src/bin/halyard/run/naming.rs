@@ -91,6 +91,12 @@ impl<'a> Names<'a> {
         let only_member =
             || <[Member; 1]>::try_from(self.members.of(target.position)).ok().and_then(|[only]| only.elements);
         let Argument { kind, type_name, name, .. } = &target.described;
+        // The library would take them as the matrix's bytes, which may go by rows or by columns.
+        ensure!(
+            target.is_member || target.is_block || !type_name.starts_with("mat"),
+            InvalidArgument,
+            "give each vector of the matrix `{name}` by itself, as `{name}[0]`, or in a case file as a list of lists"
+        );
         let elements = if let ArgumentKind::Value { elements, .. } = *kind { elements } else { None };
         let Some((mut scalar, _)) = elements.or_else(|| only_member().filter(|_| !target.is_member)) else {
             let members: Vec<_> = self.members.of(target.position).into_iter().take(32).map(|it| it.name).collect();
