@@ -3,8 +3,8 @@
 //! The key is needed before the compiler runs, so this follows every `#include` and `import`, whether or not it is
 //! compiled, into every folder where it might be found. When in doubt there is no key.
 
-use super::job::Job;
-use super::{Language, MAX_SOURCE, read};
+use super::job::{Job, MAX_SOURCE, read};
+use super::language::Language;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

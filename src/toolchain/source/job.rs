@@ -1,6 +1,6 @@
 //! One run of a compiler.
 
-use super::Language;
+use super::language::Language;
 use crate::base::{Context, Error, Result};
 use crate::toolchain::process;
 use std::io::Read;
@@ -8,6 +8,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+/// The most bytes of source.
+pub const MAX_SOURCE: usize = 64 << 20;
 const MAX_OUTPUT: usize = 256 << 20;
 
 pub struct Job<'a> {
@@ -19,7 +21,12 @@ pub struct Job<'a> {
     pub arguments: &'a [String],
 }
 
-pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
+/// Reads a source file, or as much of it as shows that it is too long to compile.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(path, MAX_SOURCE + 1).context(|| format!("reading {}", path.display()))
+}
+
+fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
     Ok(bytes)

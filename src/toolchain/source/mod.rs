@@ -11,15 +11,14 @@ use crate::Options;
 use crate::base::{Context, Result};
 use crate::cache::{Entry, Kind};
 use crate::program::{self, Format, Program, mistakes};
-use job::Job;
+pub(crate) use job::read;
+use job::{Job, MAX_SOURCE};
 pub use language::Language;
 use std::path::Path;
 use std::time::Duration;
 
 /// How long [`compile`] lets a compiler run.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
-/// The most bytes of source.
-const MAX_SOURCE: usize = 64 << 20;
 /// The options that would send the result elsewhere, or make it something other than SPIR-V.
 const OUTPUT_OPTIONS: [&str; 6] = ["o", "output-format", "emit-ir", "emit-binary-ir", "mfmt", "vn"];
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -94,11 +93,6 @@ pub(crate) fn load_file(
             compile(language, &bytes, Some(path), &arguments.unwrap_or_default(), options)
         });
     Program::load_named(&compiled.unwrap_or(Ok(bytes)).context(place)?, executable, None, options).context(place)
-}
-
-/// Reads a source file, or as much of it as shows that it is too long to compile.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    job::read_up_to(path, MAX_SOURCE + 1).context(|| format!("reading {}", path.display()))
 }
 
 /// glslang takes `-DNAME` and `-Ifolder` only as one word each.

@@ -19,6 +19,7 @@ pub fn prepare(ir: &mut Module) -> Result<()> {
     merge_workgroup_variables(ir)?;
     separate_packed_operands(ir);
     split_halves_as_floats(ir)?;
+    unpack_choices(ir)?;
     stay_off_padding(ir)
 }
 
@@ -73,6 +74,26 @@ fn separate_packed_operands(ir: &mut Module) {
             code.add(expression)
         });
     }
+}
+
+/// naga gives `select` a structure's packed vector of three as it is, and unpacks it for a swizzle.
+fn unpack_choices(ir: &mut Module) -> Result<()> {
+    if !has_expression(ir, |it| matches!(it, Expression::Select { .. })) {
+        return Ok(());
+    }
+    each_function(ir, |function, info, types| {
+        edit::rebuild(function, |old, mut expression, code| {
+            if let Expression::Select { accept, reject, .. } = &mut expression
+                && let TypeInner::Vector { size: size @ VectorSize::Tri, .. } = *info[old].ty.inner_with(types)
+            {
+                for vector in [accept, reject] {
+                    *vector =
+                        code.add(Expression::Swizzle { size, vector: *vector, pattern: naga::SwizzleComponent::XYZW });
+                }
+            }
+            code.add(expression)
+        });
+    })
 }
 
 /// naga's helpers for `modf` and `frexp` take a `float` where they should take a `half`.
