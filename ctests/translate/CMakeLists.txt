@@ -27,6 +27,8 @@ if(HALYARD_CLANG)
   endforeach()
   halyard_add_test(NAME translate.generated_wgsl ENVIRONMENT ${environment}
     COMMAND "${Python3_EXECUTABLE}" -B generator/compare.py --count 50)
+  halyard_add_test(NAME translate.generated_select_of_a_packed_vector ENVIRONMENT ${environment}
+    COMMAND "${Python3_EXECUTABLE}" -B generator/compare.py --first 4376 --count 1)
 endif()
 
 if("$ENV{HALYARD_DAWN_PYTHON}" STREQUAL "")
