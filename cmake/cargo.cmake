@@ -1,7 +1,7 @@
 # The target halyard_cargo, which makes the files HALYARD_ARCHIVE and HALYARD_COMMAND.
 #
 # There is one cargo profile whatever the build type, and by default one target folder for all build
-# folders, because SPIRV-Tools takes minutes to compile.
+# folders, because the dependencies take minutes to compile.
 
 find_program(HALYARD_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin")
 if(NOT HALYARD_CARGO)
@@ -29,15 +29,37 @@ set(HALYARD_ARCHIVE "${PROJECT_BINARY_DIR}/${HALYARD_ARCHIVE_NAME}")
 set(HALYARD_COMMAND "${PROJECT_BINARY_DIR}/bin/halyard${CMAKE_EXECUTABLE_SUFFIX}")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+set(cargo_options "")
+set(features spirv-tools variadic ${HALYARD_CARGO_FEATURES})
+if(HALYARD_WEBGPU)
+  list(APPEND features webgpu)
+endif()
+
+# The results are copied because another checkout may share the target folder.
+set(release "${HALYARD_CARGO_TARGET_DIR}/${HALYARD_CARGO_TARGET}/release")
+set(copies COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${release}/${cargo_archive}" "${HALYARD_ARCHIVE}")
+if(HALYARD_BUILD_COMMAND)
+  list(APPEND features command)
+  list(APPEND copies COMMAND "${CMAKE_COMMAND}" -E copy_if_different
+    "${release}/halyard${CMAKE_EXECUTABLE_SUFFIX}" "${HALYARD_COMMAND}")
+endif()
+
+# Cargo keeps a build for each list of features, and `default` counts as one.
+if(NOT HALYARD_WEBGPU OR NOT HALYARD_BUILD_COMMAND)
+  set(cargo_options --no-default-features)
+endif()
+list(JOIN features "," features)
+list(APPEND cargo_options --features "${features}")
+if(HALYARD_CARGO_TARGET)
+  list(APPEND cargo_options --target "${HALYARD_CARGO_TARGET}")
+endif()
+
 # Cargo knows what is stale, so it always runs; without MAKEFLAGS, which names a job server that make
-# does not pass on. The results are copied because another checkout may share the target folder.
-set(release "${HALYARD_CARGO_TARGET_DIR}/release")
+# does not pass on.
 add_custom_target(halyard_cargo ALL
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS
-    "${HALYARD_CARGO}" build --release --locked --target-dir "${HALYARD_CARGO_TARGET_DIR}"
-  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${release}/${cargo_archive}" "${HALYARD_ARCHIVE}"
-  COMMAND "${CMAKE_COMMAND}" -E copy_if_different
-    "${release}/halyard${CMAKE_EXECUTABLE_SUFFIX}" "${HALYARD_COMMAND}"
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS ${HALYARD_CARGO_ENVIRONMENT}
+    "${HALYARD_CARGO}" build --release --locked --target-dir "${HALYARD_CARGO_TARGET_DIR}" ${cargo_options}
+  ${copies}
   BYPRODUCTS "${HALYARD_ARCHIVE}" "${HALYARD_COMMAND}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   COMMENT "Building Halyard with cargo"

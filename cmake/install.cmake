@@ -4,7 +4,9 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS halyard halyard_static EXPORT halyard)
 install(FILES "${HALYARD_ARCHIVE}" TYPE LIB)
-install(PROGRAMS "${HALYARD_COMMAND}" TYPE BIN)
+if(HALYARD_BUILD_COMMAND)
+  install(PROGRAMS "${HALYARD_COMMAND}" TYPE BIN)
+endif()
 install(DIRECTORY include/ "${HALYARD_FORWARDING_DIR}/" TYPE INCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/halyard")
 

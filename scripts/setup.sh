@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# Sourced by scripts/demo and scripts/test, from the top of the checkout. Each need_* function
+# Sourced by the other scripts, from the top of the checkout. Each need_* function
 # installs only what is missing, and says so.
 
 build=$(realpath -m "${HALYARD_BUILD_DIR:-build}")
 flatc_version=25.12.19
+cores=$(getconf _NPROCESSORS_ONLN)
 
 say() { printf '==> %s\n' "$*" >&2; }
 die() { say "$@"; exit 2; }
@@ -88,10 +89,18 @@ need_flatc() {
   FLATC=$own/bin/flatc
 }
 
-# Arguments go to `cmake --build`.
+# Everything that the tests under ctests/ run, with a file in setup.d/ for each area that needs more.
+need_test_tools() {
+  local area
+  need_packages glslang-tools mesa-vulkan-drivers pkgconf vulkan-validationlayers
+  need_python_linters
+  for area in scripts/setup.d/*.sh; do source "$area"; done
+}
+
+# Arguments go to `cmake --build`. With every cargo feature, it shares its compiled library with `cargo test`.
 build_with_cmake() {
   say "Building in $build; the first build takes several minutes"
-  cmake -S . -B "$build" --log-level=WARNING -DHALYARD_CARGO="$(command -v cargo)" \
+  cmake -S . -B "$build" --log-level=WARNING -DHALYARD_CARGO="$(command -v cargo)" -DHALYARD_CARGO_FEATURES=wgpu-31 \
     -DHALYARD_CARGO_TARGET_DIR="$(realpath -m "${CARGO_TARGET_DIR:-target}")"
-  cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"
+  cmake --build "$build" --parallel "$cores" "$@"
 }

@@ -14,8 +14,12 @@ foreach(name IN ITEMS layout headers)
   # Hosts that build with -std=c11 or -std=c++17 see fewer of libc's names.
   set_target_properties(abi_${name}_test PROPERTIES C_EXTENSIONS OFF CXX_EXTENSIONS OFF)
   target_include_directories(abi_${name}_test PRIVATE ..)
-  halyard_add_test(NAME abi.${name} COMMAND abi_${name}_test)
+  halyard_add_test(NAME abi.${name} LABELS anywhere COMMAND abi_${name}_test)
 endforeach()
+
+if(NOT HALYARD_NATIVE_LINUX)
+  return()
+endif()
 
 # -B keeps Python from writing bytecode into the source tree.
 halyard_add_test(NAME abi.exports
@@ -23,5 +27,5 @@ halyard_add_test(NAME abi.exports
           $<TARGET_FILE:halyard::halyard> "${exports}" "${abi_json}")
 
 list(TRANSFORM HALYARD_TEST_PROGRAMS REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE programs)
-halyard_add_test(NAME abi.every_export_is_called
+halyard_add_test(NAME abi.every_export_is_used_by_a_test
   COMMAND "${Python3_EXECUTABLE}" -B abi/check_called.py "${exports}" ${programs})

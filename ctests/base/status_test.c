@@ -2,10 +2,12 @@
 
 #define _POSIX_C_SOURCE 200809L
 
+#ifndef _WIN32
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include "../support/check.h"
 #include "../support/counting_allocator.h"
@@ -204,6 +206,7 @@ TEST(return_if_error_evaluates_once_and_adds_its_note) {
   EXPECT_EQ(steps, 4);
 }
 
+#ifndef _WIN32  // It has no fork.
 TEST(check_ok_prints_a_failure_and_aborts) {
   FILE* log = tmpfile();
   pid_t child = fork();
@@ -220,3 +223,4 @@ TEST(check_ok_prints_a_failure_and_aborts) {
   EXPECT(WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGABRT);
   EXPECT(strstr(printed(log).data, SAMPLE));
 }
+#endif

@@ -140,3 +140,10 @@ TEST(sizes_take_decimal_and_binary_units) {
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "",
           iree_string_view_parse_device_size(SV("many"), &size));
 }
+
+TEST(appending_an_empty_view_points_at_the_buffer) {
+  char storage[4];
+  iree_string_view_t view;
+  EXPECT_EQ(iree_string_view_append_to_buffer(iree_string_view_empty(), &view, storage), 0);
+  EXPECT(view.data == storage && view.size == 0);
+}

@@ -1,37 +1,29 @@
 // Dumps, and switching validation off: by TVM's variables, by Halyard's, and by options.
 
-#include <dirent.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "modules.h"
+#include "support/system.h"
 
 #define SAVE_PATH "TVM_VULKAN_DEBUG_SHADER_SAVEPATH"
 #define DISABLE "TVM_VULKAN_DISABLE_SHADER_VALIDATION"
 
 // `folder` is a place in `parent` that does not exist yet.
-static char parent[64], folder[80];
+static char parent[kPathSize], folder[kPathSize];
 
 static void name_folder(void) {
-  strcpy(parent, "/tmp/halyard-dumps-XXXXXX");
-  EXPECT(mkdtemp(parent));
-  snprintf(folder, sizeof folder, "%s/dumps", parent);
+  make_temporary_folder(parent);
+  join_path(folder, parent, "dumps");
 }
 
 // Gives the number of files. It fails if anything was written beside the folder or in one below it.
 static int remove_folder(void) {
-  int count = 0;
-  DIR* listing = opendir(folder);
-  for (struct dirent* file; listing && (file = readdir(listing));) count += !unlinkat(dirfd(listing), file->d_name, 0);
-  if (listing) closedir(listing);
-  rmdir(folder);
+  const int count = remove_flat_folder(folder);
   EXPECT_EQ(rmdir(parent), 0);
   return count;
 }
 
 static iree_string_view_t dumped(const char* name) {
-  static char path[256], contents[4096];
-  snprintf(path, sizeof path, "%s/%s", folder, name);
+  static char path[kPathSize], contents[4096];
+  join_path(path, folder, name);
   FILE* file = fopen(path, "rb");
   EXPECT(file);
   size_t size = fread(contents, 1, sizeof contents, file);
@@ -42,9 +34,9 @@ static iree_string_view_t dumped(const char* name) {
 // A builder reads its variables when it is made.
 static halyard_spirv_builder_t* builder_under(const char* variable, const char* setting, const char* key,
                                               const char* value) {
-  setenv(variable, setting, 1);
+  set_variable(variable, setting);
   halyard_spirv_builder_t* builder = builder_with(0, key, value);
-  unsetenv(variable);
+  set_variable(variable, NULL);
   return builder;
 }
 
@@ -94,7 +86,7 @@ TEST(the_dump_is_of_the_code_before_post_processing) {
 TEST(an_empty_path_dumps_nothing_and_an_unusable_one_does_not_stop_the_build) {
   OK(add_once(builder_under(SAVE_PATH, "", NULL, NULL), "scale", empty_kernel("scale", 0, 1)));
   EXPECT(access("scale_spv.spv", F_OK) != 0);
-  OK(add_once(builder_under(SAVE_PATH, "/dev/null/dumps", NULL, NULL), "scale", empty_kernel("scale", 0, 1)));
+  OK(add_once(builder_under(SAVE_PATH, "CMakeLists.txt/dumps", NULL, NULL), "scale", empty_kernel("scale", 0, 1)));
 }
 
 TEST(no_name_leads_a_dump_out_of_its_folder_or_onto_another) {
@@ -130,12 +122,12 @@ TEST(halyards_variable_disables_validation_and_its_option_wins) {
 
 TEST(a_module_saved_to_a_file_loads_from_it) {
   name_folder();
-  char path[96];
-  snprintf(path, sizeof path, "%s/module.tvmbin", folder);
+  char path[kPathSize];
+  join_path(path, folder, "module.tvmbin");
   halyard_spirv_builder_t* builder = new_builder();
   OK(add(builder, "scale", empty_kernel("scale", 0, 4)));
   REFUSED(IREE_STATUS_NOT_FOUND, "module.tvmbin", halyard_spirv_builder_save_file(builder, path));
-  EXPECT_EQ(mkdir(folder, 0700), 0);
+  EXPECT(make_folder(folder));
   OK(halyard_spirv_builder_save_file(builder, path));
   halyard_spirv_builder_release(builder);
 

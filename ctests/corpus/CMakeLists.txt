@@ -9,13 +9,9 @@ foreach(case IN LISTS cases)
   if(case MATCHES "case-module")
     string(APPEND name ".module")
   endif()
-  file(READ "${case}" json)
-  string(JSON note ERROR_VARIABLE must_run GET "${json}" expect_error)
 
   if(folder STREQUAL "tvm/webgpu_int8_dot")
     set(refusal "-DMUST_REFUSE=[0-9]+:[0-9]+")
-  elseif(NOT must_run)
-    set(refusal "-DMUST_REFUSE=.")
   elseif(folder MATCHES "^iree-nvidia/")
     # Other devices lack 32-wide subgroups or cooperative matrices, and must say which.
     set(refusal "-DMAY_REFUSE=[Ss]ubgroup|cooperativeMatrix")
@@ -24,7 +20,6 @@ foreach(case IN LISTS cases)
   else()
     set(refusal "")
   endif()
-  halyard_add_device_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DHALYARD=${HALYARD_COMMAND}"
-    "-DCASE=corpus/${case}" ${refusal} -P "${PROJECT_SOURCE_DIR}/cmake/run_case.cmake"
-    ENVIRONMENT HALYARD_CACHE_DIR=)
+  halyard_case_command(command corpus/${case} ${refusal})
+  halyard_add_device_test(NAME ${name} LABELS anywhere COMMAND ${command})
 endforeach()

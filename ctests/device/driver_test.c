@@ -1,5 +1,6 @@
 // Finding and opening devices, their options, and what they say about themselves.
 
+#include "support/system.h"
 #include "support/kernels.h"
 
 static iree_hal_driver_registry_t* new_registry(void) {
@@ -129,11 +130,11 @@ DEVICE_TEST(bad_options_are_named) {
 DEVICE_TEST(an_option_wins_over_its_variable) {
   const char* inherited = getenv("HALYARD_DEVICE");
   char* saved = strcpy(scratch(inherited ? strlen(inherited) + 1 : 1), inherited ? inherited : "");
-  setenv("HALYARD_DEVICE", "no-such-gpu", 1);
+  set_variable("HALYARD_DEVICE", "no-such-gpu");
   iree_hal_device_t *by_variable = NULL, *by_option = NULL;
   iree_status_t variable_status = halyard_device_create(NULL, host_allocator, &by_variable);
   iree_status_t option_status = try_option("device", "0", &by_option);
-  setenv("HALYARD_DEVICE", saved, 1);
+  set_variable("HALYARD_DEVICE", saved);
   REFUSED(IREE_STATUS_NOT_FOUND, "no-such-gpu", variable_status);
   OK(option_status);
   expect_usable(by_option);

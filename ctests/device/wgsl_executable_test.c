@@ -203,3 +203,26 @@ DEVICE_TEST(workgroups_may_exceed_the_webs_limits) {
       "}";
   EXPECT_EQ(output_of(load("wgsl", text_blob(source), NULL))[0], 511);
 }
+
+// FXC takes this only if `shape` is declared read-only, although the two buffers may share a block.
+DEVICE_TEST(a_loop_with_a_barrier_takes_its_bound_from_a_read_only_buffer) {
+  static const char source[] =
+      "@group(0) @binding(0) var<storage, read> shape: array<u32>;"
+      "@group(0) @binding(1) var<storage, read_write> data: array<u32>;"
+      "var<workgroup> tile: array<u32, 64>;"
+      "@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {"
+      "  var sum = 0u;"
+      "  for (var k = 0u; k < shape[0]; k++) {"
+      "    tile[i] = k * 64u + i; workgroupBarrier(); sum += tile[63u - i]; workgroupBarrier();"
+      "  }"
+      "  data[i] = sum;"
+      "}";
+  halyard_kernel_t* kernel = NULL;
+  iree_hal_buffer_t *shape = new_buffer((uint32_t[]){3}, 4), *data = new_buffer(NULL, 256);
+  OK(halyard_kernel_load(device, source, sizeof source - 1, NULL, &kernel));
+  OK(halyard_kernel_set_buffer(kernel, "shape", shape));
+  OK(halyard_kernel_set_buffer(kernel, "data", data));
+  OK(halyard_kernel_run(kernel, 1, 1, 1));
+  halyard_kernel_release(kernel);
+  EXPECT_EQ(word_at(data, 1), 3 * 62 + 64 + 128);
+}

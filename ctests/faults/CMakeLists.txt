@@ -1,7 +1,4 @@
 # Faults are injected by a stand-in for the Vulkan loader, which needs ELF's way of finding libraries.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  return()
-endif()
 find_library(HALYARD_VULKAN_LOADER libvulkan.so.1)
 if(NOT HALYARD_VULKAN_LOADER)
   halyard_add_missing_tool_test(libvulkan.so.1 faults)

@@ -1,6 +1,6 @@
 // Retain, release and destroy, for every kind of object with a vtable.
 
-#include <threads.h>
+#include <pthread.h>
 
 #include "mock/device.h"
 
@@ -46,22 +46,22 @@ LIFETIME_TEST(file, mock_plain("it"))
 LIFETIME_TEST(pipeline_layout, mock_plain("it"))
 LIFETIME_TEST(semaphore, mock_semaphore("it", 0))
 
-static int churn(void* event) {
+static void* churn(void* event) {
   for (int i = 0; i < 100000; ++i) {
     iree_hal_event_retain(event);
     iree_hal_resource_release(event);
   }
-  return 0;
+  return NULL;
 }
 
 TEST(the_library_and_the_headers_share_one_count_across_threads) {
   mock_t* event = mock_plain("it");
   mock_forget();
-  thrd_t threads[4];
+  pthread_t threads[4];
   for (int i = 0; i < 4; ++i) {
-    EXPECT_EQ(thrd_create(&threads[i], churn, event), thrd_success);
+    EXPECT_EQ(pthread_create(&threads[i], NULL, churn, event), 0);
   }
-  for (int i = 0; i < 4; ++i) thrd_join(threads[i], NULL);
+  for (int i = 0; i < 4; ++i) pthread_join(threads[i], NULL);
   CALLED("");
   iree_hal_resource_release(event);
   CALLED("it.destroy");

@@ -1,11 +1,11 @@
 # The shaders that this folder's programs include, and the examples of the kernel API.
 
 if(TARGET quickstart)
-  halyard_add_device_test(NAME example.quickstart COMMAND quickstart)
+  halyard_add_device_test(NAME example.quickstart LABELS anywhere COMMAND quickstart)
   set_tests_properties(example.quickstart example.quickstart.forced example.quickstart.portable
     example.quickstart.webgpu PROPERTIES
     PASS_REGULAR_EXPRESSION "10 20 30 40\n")
-  halyard_add_device_test(NAME example.tvm_module COMMAND tvm_module corpus/tvm/vulkan_vadd_dyn/module.so)
+  halyard_add_device_test(NAME example.tvm_module LABELS anywhere COMMAND tvm_module corpus/tvm/vulkan_vadd_dyn/module.so)
 endif()
 
 set(programs ${HALYARD_TEST_PROGRAMS})

@@ -21,6 +21,8 @@ FLAGS = [
 ]
 # Bytes after each buffer that nothing may change, and that a stray read finds.
 GUARD = b"\xa5" * 256
+# The buffer index that a fragment function's inputs come through.
+STAGE_IN = 29
 BUILT_INS = {
     "thread_position_in_grid": "AXES(group) * AXES(size) + AXES(local)",
     "thread_position_in_threadgroup": "AXES(local)",
@@ -73,6 +75,8 @@ RUNTIME.standin_dispatch.restype = c.c_bool
 
 def argument(declaration):
     name, index = re.search(r"\[\[(\w+)(?:\((\d+)\))?\]\]", declaration).groups()
+    if name == "stage_in":
+        return f"standin::Reference{{call->buffers[{STAGE_IN}]}}"
     if name == "texture":
         return f"{{call->images[{index}]}}"
     if name == "sampler":
@@ -135,8 +139,11 @@ class Function:
         self.msl, self.caller = msl, caller
         self.waits = re.search(rb"_barrier\(|metal::simd_", msl.source) is not None
 
-    def run(self, bindings, groups=(1, 1, 1), constants=b"", planes=(), **ids):
-        """`bindings` has a Memory, Image or Sampler for each (group, binding) or vertex slot. Returns the outputs."""
+    def run(self, bindings, groups=(1, 1, 1), constants=b"", planes=(), inputs=None, **ids):
+        """`bindings` has a Memory, Image or Sampler for each (group, binding) or vertex slot. Returns the outputs.
+
+        `inputs` has the bytes of each of a fragment function's inputs, by its attribute.
+        """
         msl, outputs = self.msl, {}
         call = Call(groups=tuple(groups), size=tuple(max(1, it) for it in msl.workgroup_size), **ids)
         call.output = Output(lambda name, data, size: outputs.update({name.decode(): c.string_at(data, size)}))
@@ -156,6 +163,11 @@ class Function:
             call.buffers[it.buffer], lengths[it.buffer] = memory.address, memory.size
             if it.kind == Kind.EXTERNAL:
                 call.images[it.texture : it.texture + 3] = planes
+        if inputs:
+            structure = re.search(r"(\w+) \w+ \[\[stage_in\]\]", source := msl.source.decode())[1]
+            members = re.search(rf"struct {structure} {{(.*?)}};", source, re.DOTALL)[1]
+            staged = Memory(b"".join(inputs[it] for it in re.findall(r"\[\[(.*?)(?:,.*)?\]\]", members)))
+            call.buffers[STAGE_IN] = staged.address
         shared = [Memory(bytes(size)) for size in msl.allocations[: msl.allocation_count]]
         for index, memory in enumerate(shared):
             call.shared[index], call.shared_bytes[index] = memory.address, memory.size

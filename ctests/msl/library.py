@@ -66,7 +66,7 @@ def create(name, kind, *arguments):
     return made
 
 
-def from_wgsl(wgsl, entry=None, layout=(), overrides=(), vertex_buffers=(), **settings):
+def from_wgsl(wgsl, entry=None, layout=(), overrides=(), vertex_buffers=(), pixel_local=(), **settings):
     request = create("halyard_msl_request_create", c.c_void_p)
     for name, value in settings.items():
         call("halyard_msl_request_set", request, Setting[name], value)
@@ -78,6 +78,8 @@ def from_wgsl(wgsl, entry=None, layout=(), overrides=(), vertex_buffers=(), **se
         call("halyard_msl_request_add_vertex_buffer", request, slot, stride, per_instance)
         for attribute in attributes:
             call("halyard_msl_request_add_vertex_attribute", request, slot, *attribute)
+    for member, attachment in enumerate(pixel_local):
+        call("halyard_msl_request_set_pixel_local_attachment", request, member, attachment)
     code = wgsl.encode()
     return create("halyard_msl_from_wgsl", c.POINTER(Msl), Span(code, len(code)), entry, request, None).contents
 

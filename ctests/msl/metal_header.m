@@ -1,5 +1,6 @@
-// Parsed, never linked: the Metal header against IREE's layouts and signatures.
+// Parsed, never linked: the Metal headers against IREE's layouts and signatures.
 
+#include "halyard/metal.h"
 #include "iree/hal/drivers/metal/builtin_executables.h"
 
 typedef iree_hal_metal_builtin_executable_t executable_t;
@@ -16,3 +17,5 @@ iree_status_t (*fill)(const executable_t*, id<MTLComputeCommandEncoder>, id<MTLB
                       uint32_t) = iree_hal_metal_builtin_executable_fill_buffer;
 iree_status_t (*copy)(const executable_t*, id<MTLComputeCommandEncoder>, id<MTLBuffer>, size, id<MTLBuffer>, size,
                       size) = iree_hal_metal_builtin_executable_copy_buffer;
+iree_status_t (*compile)(id<MTLDevice>, const halyard_msl_t*, const char*,
+                         id<MTLFunction>*) = halyard_metal_function_create;

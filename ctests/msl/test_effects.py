@@ -34,6 +34,26 @@ def on_and_off(wgsl, switch):
     return compile_all(from_wgsl(wgsl, **{switch: 1}), from_wgsl(wgsl, **{switch: 0}))
 
 
+class PixelLocalStorage(unittest.TestCase):
+    def test_members_are_read_from_their_attachments_and_written_back(self):
+        for directive in ("{};", "f16, {};", "{}, f16;", "{},;"):
+            wgsl = f"""enable {directive.format("chromium_experimental_pixel_local")}
+                struct Tile {{ count: u32, depth: f32 }}
+                var<pixel_local> tile: Tile;
+                fn count() {{ tile.count += 1; }}
+                @fragment fn shade(@location(0) near: f32) -> @location(0) f32 {{
+                  count();
+                  if near > tile.depth {{ return 0; }}
+                  tile.depth = near;
+                  return 1;
+                }}"""
+            (function,) = compile_all(from_wgsl(wgsl, pixel_local=[5, 2], sample_mask=3))
+            for near, colour, depth in ((0.25, 1, 0.25), (0.75, 0, 0.5)):
+                inputs = {"user(loc0)": floats(near), "color(5)": ints(6).data, "color(2)": floats(0.5)}
+                expected = {"color(0)": floats(colour), "color(5)": ints(7).data, "color(2)": floats(depth)}
+                self.assertEqual(function.run({}, inputs=inputs), expected | {"sample_mask": ints(3).data})
+
+
 class Kernels(unittest.TestCase):
     def test_robustness_keeps_a_write_inside_its_buffer(self):
         on, off = on_and_off(kernel("out[out[0]] = 7;"), "robustness")

@@ -1,43 +1,19 @@
 // Choosing an entry point, refusals, programs, the cache and the dump.
 
-#define _GNU_SOURCE
-#include <glob.h>
-#include <unistd.h>
-
 #include "msl/translate.h"
+#include "support/system.h"
 
 static const char kTwo[] = OUT "override n = 1;" KERNEL("out[0] = n;") "@fragment fn shade() {}";
-static char folder[64];
+static char folder[kPathSize];
 
 static void begin_with_folder(const char* option) {
   begin();
-  strcpy(folder, "/tmp/halyard-msl-XXXXXX");
-  EXPECT(mkdtemp(folder));
+  make_temporary_folder(folder);
   OK(halyard_options_create(iree_allocator_system(), &options));
   OK(halyard_options_set(options, option, folder));
 }
 
-static glob_t files(const char* name) {
-  char pattern[128];
-  glob_t found = {0};
-  snprintf(pattern, sizeof pattern, "%s/%s", folder, name);
-  glob(pattern, GLOB_PERIOD, NULL, &found);
-  return found;
-}
-
-static size_t count_entries(void) {
-  glob_t found = files("translation-*");
-  size_t count = found.gl_pathc;
-  globfree(&found);
-  return count;
-}
-
-static void remove_folder(void) {
-  glob_t found = files("*");
-  for (size_t i = 0; i < found.gl_pathc; ++i) unlink(found.gl_pathv[i]);
-  globfree(&found);
-  EXPECT_EQ(rmdir(folder), 0);
-}
+static size_t count_entries(void) { return each_entry(folder, "translation-", NULL); }
 
 TEST(the_entry_point_is_named_unless_there_is_only_one) {
   begin();
@@ -60,15 +36,28 @@ TEST(a_byte_order_mark_and_crlf_change_nothing) {
 TEST(faults_and_what_metal_lacks_are_refused_by_name) {
   begin();
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "at 2:3", translate(KERNEL("\n  oops = 1;"), NULL));
-  REFUSED(IREE_STATUS_UNIMPLEMENTED, "pixel local storage",
-          translate("enable chromium_experimental_pixel_local;" KERNEL(""), NULL));
-  REFUSED(IREE_STATUS_UNIMPLEMENTED, "pixel local storage",
-          translate("struct P { a: u32 } var<pixel_local> p: P;" KERNEL(""), NULL));
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "f64",
           translate("enable wgpu_f64;" OUT KERNEL("out[0] = i32(f64(out[1]));"), NULL));
   static char deep[4096] = "const a = ";
   memset(deep + strlen(deep), '(', 4000);
   REFUSED(IREE_STATUS_RESOURCE_EXHAUSTED, "nesting", translate(deep, NULL));
+}
+
+#define PIXEL_LOCAL "enable chromium_experimental_pixel_local; struct P { a: u32 } var<pixel_local> p: P;"
+#define SHADE "@fragment fn shade() -> @location(0) vec4f { p.a += 1; return vec4f(); }"
+
+TEST(pixel_local_storage_needs_a_fragment_function_and_a_free_attachment_for_each_member) {
+  begin();
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "no attachment for member 0", translate(PIXEL_LOCAL SHADE, NULL));
+  OK(halyard_msl_request_set_pixel_local_attachment(request, 0, 0));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "another output", translate(PIXEL_LOCAL SHADE, NULL));
+  OK(halyard_msl_request_set_pixel_local_attachment(request, 0, 8));
+  REFUSED(IREE_STATUS_OUT_OF_RANGE, "Metal has 8", translate(PIXEL_LOCAL SHADE, NULL));
+  OK(halyard_msl_request_set_pixel_local_attachment(request, 0, 3));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "only a fragment", translate(PIXEL_LOCAL KERNEL("p.a = 1;"), NULL));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "at 2:1", translate(PIXEL_LOCAL "\noops", NULL));
+  OK(translate(PIXEL_LOCAL SHADE, NULL));
+  EXPECT(has("[[color(3)]]") && !has("user(loc"));
 }
 
 TEST(every_part_of_a_request_is_in_the_caches_key) {
@@ -97,21 +86,23 @@ TEST(every_part_of_a_request_is_in_the_caches_key) {
   EXPECT_NEW_ENTRY(kTwo, "run");
   EXPECT(has("4321") && msl->math_mode == HALYARD_MSL_MATH_SAFE);
   EXPECT_TEXT(resources(), "1:0.0=0/-1/-1");
-  remove_folder();
+  remove_flat_folder(folder);
+}
+
+static void expect_source(const char* path) {
+  static char text[4096];
+  FILE* file = fopen(path, "rb");
+  EXPECT(file && strstr(path, ".metal"));
+  EXPECT_TEXT(iree_make_string_view(text, fread(text, 1, sizeof text, file)), msl->source);
+  fclose(file);
 }
 
 TEST(the_dump_holds_the_source) {
   begin_with_folder("dump_dir");
   set(HALYARD_MSL_RENAME_SYMBOLS, 0);
   OK(translate(kTwo, "run"));
-  glob_t found = files("run.*.metal");
-  EXPECT_EQ(found.gl_pathc, 1);
-  static char text[4096];
-  FILE* file = fopen(found.gl_pathv[0], "rb");
-  EXPECT_TEXT(iree_make_string_view(text, fread(text, 1, sizeof text, file)), msl->source);
-  fclose(file);
-  globfree(&found);
-  remove_folder();
+  EXPECT_EQ(each_entry(folder, "run.", expect_source), 1);
+  remove_flat_folder(folder);
 }
 
 TEST(a_program_keeps_its_names_and_ieee_arithmetic) {

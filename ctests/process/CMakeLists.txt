@@ -1,7 +1,4 @@
 # How the library behaves in its host's process. These need glibc.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  return()
-endif()
 
 add_executable(process_unload unload.c)
 add_dependencies(process_unload halyard::halyard)
@@ -11,16 +8,12 @@ target_link_libraries(process_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 halyard_add_test(NAME process.unloads_and_exits_with_a_device_open COMMAND process_unload $<TARGET_FILE:halyard::halyard>)
 
 # Without the validation layer, whose own records grow.
-foreach(name soak frugality)
-  halyard_add_program(process_${name} ${name}.c)
-  add_dependencies(process_${name} halyard_test_shaders)
-  target_include_directories(process_${name} PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
-  target_link_libraries(process_${name} PRIVATE Threads::Threads)
+foreach(name soak frugality manners)
+  halyard_add_test_program(process_${name} ${name}.c)
   add_test(NAME process.${name} COMMAND process_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 endforeach()
 
-halyard_add_program(process_locale locale.c)
-target_include_directories(process_locale PRIVATE ..)
+halyard_add_test_program(process_locale locale.c)
 add_test(NAME process.locale.is_made COMMAND localedef -i de_DE -f UTF-8 "${CMAKE_CURRENT_BINARY_DIR}/comma")
 halyard_add_test(NAME process.locale COMMAND process_locale ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}")
 set_tests_properties(process.locale.is_made PROPERTIES FIXTURES_SETUP locale)

@@ -2,8 +2,7 @@
 
 #include <locale.h>
 
-#include "iree/hal/api.h"
-#include "support/check.h"
+#include "support/device.h"
 
 TEST(real_numbers_are_read_and_written_with_a_point) {
   EXPECT(setlocale(LC_ALL, "comma"));
@@ -16,4 +15,19 @@ TEST(real_numbers_are_read_and_written_with_a_point) {
   EXPECT_TEXT(iree_make_string_view(text, length), "1.5");
   snprintf(text, sizeof text, "%.1f", value);
   EXPECT_TEXT(iree_make_cstring_view(text), "1,5");
+}
+
+static void collect(void* printed, iree_string_view_t text) { strncat(printed, text.data, text.size); }
+
+DEVICE_TEST(a_kernel_prints_with_a_point) {
+  EXPECT(setlocale(LC_ALL, "comma"));
+  char* printed = scratch(1024);
+  halyard_kernel_t* kernel = NULL;
+  OK(halyard_kernel_load_file(device, "corpus/clspv/printf/kernel.spv", NULL, &kernel));
+  OK(halyard_kernel_set_buffer(kernel, "0", new_buffer(&(float){0.5f}, 4)));
+  OK(halyard_kernel_set_buffer(kernel, "1", new_buffer(&(float){0.5f}, 4)));
+  OK(halyard_kernel_set_print_callback(kernel, collect, printed));
+  OK(halyard_kernel_run_range(kernel, 1, (size_t[]){1}, NULL, NULL));
+  halyard_kernel_release(kernel);
+  EXPECT(strstr(printed, "0.5") && !strchr(printed, ','));
 }

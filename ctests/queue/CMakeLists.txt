@@ -1,7 +1,4 @@
 # The queue under load. These need glibc.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  return()
-endif()
 
 halyard_add_program(queue_soak soak.c)
 target_link_libraries(queue_soak PRIVATE Threads::Threads)
@@ -9,10 +6,7 @@ halyard_add_device_test(NAME queue.soak COMMAND queue_soak 1 30)
 halyard_add_test(NAME queue.soak.window COMMAND queue_soak 2 30 ENVIRONMENT HALYARD_FORCE=window,queues)
 
 # Without the validation layer, whose own records grow.
-halyard_add_program(queue_pressure pressure.c)
-add_dependencies(queue_pressure halyard_test_shaders)
-target_include_directories(queue_pressure PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/..")
-target_link_libraries(queue_pressure PRIVATE Threads::Threads)
+halyard_add_test_program(queue_pressure pressure.c)
 foreach(backend vulkan portable webgpu)
   add_test(NAME queue.pressure.${backend} COMMAND queue_pressure WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
   set_tests_properties(queue.pressure.${backend} PROPERTIES ENVIRONMENT HALYARD_BACKEND=${backend} TIMEOUT 600)

@@ -3,6 +3,10 @@
 //
 // The first check that fails ends its test, since later lines usually rely on
 // it. On a thread other than the test's own, it only marks the test as failed.
+//
+// The tests are written for a device with every feature. For another, set
+// HALYARD_TEST_MAY_REFUSE: a test whose kernel is refused for a feature that
+// the status names then ends there, and is reported as refused.
 
 #ifndef HALYARD_CTESTS_SUPPORT_CHECK_H_
 #define HALYARD_CTESTS_SUPPORT_CHECK_H_
@@ -24,6 +28,7 @@ typedef struct check_test_t {
 
 static check_test_t* check_tests;
 static int check_failures;
+static bool check_was_refused;
 static __thread jmp_buf* check_test_exit;
 
 static inline void check_register(check_test_t* test) {
@@ -64,6 +69,15 @@ static inline void check_text(const char* file, int line,
   check_fail();
 }
 
+static inline bool check_is_refusal(iree_status_t status, const char* message) {
+  return getenv("HALYARD_TEST_MAY_REFUSE") &&
+         (iree_status_is_unavailable(status) ||
+          iree_status_is_unimplemented(status)) &&
+         (strstr(message, "the kernel needs") ||
+          strstr(message, "cannot run the kernel") ||
+          strstr(message, "the kernel cannot be compiled for"));
+}
+
 // Consumes `status`.
 static inline void check_status(const char* file, int line, const char* source,
                                 iree_status_code_t code, const char* part,
@@ -75,6 +89,7 @@ static inline void check_status(const char* file, int line, const char* source,
   iree_status_to_string(status, &allocator, &text, &length);
   const char* message = text ? text : "";
   bool holds = iree_status_code(status) == code && strstr(message, part);
+  if (!holds && check_is_refusal(status, message)) check_was_refused = true;
   if (!holds) {
     printf("%s:%d: %s\n  wanted %s \"%s\"\n  got %s\n", file, line, source,
            iree_status_code_string(code), part, message);
@@ -120,6 +135,7 @@ static bool check_is_picked(const char* name, int argc, char** argv) {
 __attribute__((noinline)) static bool check_run(const check_test_t* test) {
   jmp_buf test_exit;
   __atomic_store_n(&check_failures, 0, __ATOMIC_SEQ_CST);
+  check_was_refused = false;
   check_test_exit = &test_exit;
   if (setjmp(test_exit) == 0) test->run();
   check_test_exit = NULL;
@@ -128,16 +144,19 @@ __attribute__((noinline)) static bool check_run(const check_test_t* test) {
 
 int main(int argc, char** argv) {
   int passed = 0;
+  int refused = 0;
   int failed = 0;
   for (const check_test_t* test = check_tests; test; test = test->next) {
     if (!check_is_picked(test->name, argc, argv)) continue;
     bool ok = check_run(test);
-    printf("%s %s\n", ok ? "ok    " : "FAILED", test->name);
+    bool is_refused = check_was_refused && check_failures == 1;
+    printf("%s %s\n", ok ? "ok     " : is_refused ? "refused" : "FAILED ",
+           test->name);
     fflush(stdout);
-    *(ok ? &passed : &failed) += 1;
+    *(ok ? &passed : is_refused ? &refused : &failed) += 1;
   }
-  printf("%d passed, %d failed\n", passed, failed);
-  return failed == 0 && passed > 0 ? 0 : 1;
+  printf("%d passed, %d refused, %d failed\n", passed, refused, failed);
+  return failed == 0 && passed + refused > 0 ? 0 : 1;
 }
 
 #endif  // HALYARD_CTESTS_SUPPORT_CHECK_H_

@@ -1,8 +1,7 @@
 // Timestamps and traces: which are reported and in what order, never how long anything took.
-#define _GNU_SOURCE
-#include <unistd.h>
 
 #include "support/kernels.h"
+#include "support/system.h"
 
 typedef struct {
   int steps;
@@ -57,8 +56,9 @@ static int occurrences(const char* path, const char* wanted) {
 }
 
 DEVICE_TEST(a_trace_has_loading_submission_and_the_devices_track) {
-  char path[] = "/tmp/halyard-trace-XXXXXX";
-  close(mkstemp(path));
+  char folder[kPathSize], path[kPathSize];
+  make_temporary_folder(folder);
+  join_path(path, folder, "trace.json");
   iree_hal_buffer_t* buffer = new_buffer(scratch(256), 256);
   REFUSED(IREE_STATUS_FAILED_PRECONDITION, "no trace", halyard_trace_end(path));
   for (int through_profiling = 0; through_profiling < 2; ++through_profiling) {
@@ -72,5 +72,5 @@ DEVICE_TEST(a_trace_has_loading_submission_and_the_devices_track) {
     EXPECT_EQ(occurrences(path, "\"submit 6 commands\""), 1);
     EXPECT_EQ(occurrences(path, "\"name\":\"main\""), 3);
   }
-  remove(path);
+  remove_flat_folder(folder);
 }

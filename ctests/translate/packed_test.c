@@ -1,8 +1,7 @@
 // Executables packed as webgpu-wgsl-fb, opened as IREE's WebGPU driver opens them.
 
-#include <glob.h>
-
 #include "programs.h"
+#include "support/system.h"
 
 // Whatever follows a key of a case file, if the key comes before `end`.
 static const char* after(const char* json, const char* key, const char* end) {
@@ -84,22 +83,22 @@ static void run_case(const char* folder, blob_t packed) {
   }
 }
 
-DEVICE_TEST(the_iree_corpus_gives_right_results_when_packed) {
-  glob_t folders;
-  EXPECT_EQ(glob("corpus/iree/*/", 0, NULL, &folders), 0);
-  for (size_t i = 0; i < folders.gl_pathc; ++i) {
-    const char* folder = folders.gl_pathv[i];
-    printf("  %s\n", folder);
-    blob_t original = case_file(folder, "executable.fb"), packed;
-    iree_status_t status = try_pack(1, &original, &packed);
-    if (strstr(folder, "i64") || strstr(folder, "bda")) {
-      REFUSED(IREE_STATUS_UNIMPLEMENTED, strstr(folder, "bda") ? "device addresses" : "64-bit integers", status);
-      continue;
-    }
-    OK(status);
-    run_case(folder, packed);
+static void run_packed(const char* path) {
+  char folder[kPathSize];
+  join_path(folder, path, "");
+  printf("  %s\n", folder);
+  blob_t original = case_file(folder, "executable.fb"), packed;
+  iree_status_t status = try_pack(1, &original, &packed);
+  if (strstr(folder, "i64") || strstr(folder, "bda")) {
+    REFUSED(IREE_STATUS_UNIMPLEMENTED, strstr(folder, "bda") ? "device addresses" : "64-bit integers", status);
+    return;
   }
-  globfree(&folders);
+  OK(status);
+  run_case(folder, packed);
+}
+
+DEVICE_TEST(the_iree_corpus_gives_right_results_when_packed) {
+  EXPECT(each_entry("corpus/iree", "", run_packed) > 0);
 }
 
 DEVICE_TEST(entry_points_of_several_programs_get_ordinals_in_order) {

@@ -1229,6 +1229,13 @@ iree_status_t halyard_msl_request_add_vertex_attribute(halyard_msl_request_t *re
                                                        const char *format,
                                                        uint32_t offset);
 
+// Says which colour attachment holds a member of a fragment function's `var<pixel_local>`. Members count from 0.
+// Ownership: borrows its arguments.
+// Threads: any.
+iree_status_t halyard_msl_request_set_pixel_local_attachment(halyard_msl_request_t *request,
+                                                             uint32_t member,
+                                                             uint32_t attachment);
+
 // Translates one entry point of any stage. `entry_point` may be NULL if the code has only one, and
 // `request` may be NULL for the defaults.
 // Ownership: free the result with iree_allocator_free.

@@ -3,7 +3,7 @@
 use crate::Options;
 use crate::backend::Grid;
 use crate::backend::adapters;
-use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, threads};
+use crate::base::{Counted, HostAllocator, Ref, Result, Timeout, helpers};
 use crate::device::memory::Slice;
 use crate::device::record::Resource;
 use crate::device::{Gpu, Recorder};
@@ -53,7 +53,7 @@ impl Device {
 
     /// The place in [`devices`](crate::devices) of the one that `open` would choose.
     pub fn default_index(options: &Options) -> Result<usize> {
-        threads::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
+        helpers::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
     }
 
     /// Refuses another driver's device.

@@ -2,11 +2,12 @@
 
 use super::contract::Backend;
 use super::portable::Portable;
-use super::vulkan::{self, instance};
+use super::vulkan::{self, PhysicalDevice, instance};
+#[cfg(feature = "webgpu")]
 use super::webgpu::{Builtin, Webgpu};
-use crate::base::{Result, text, threads};
+use crate::base::{Result, helpers, text};
 use crate::{BackendKind, Options};
-use wgpu_hal::{DynExposedAdapter, ExposedAdapter, Instance, api};
+use wgpu_hal::DynExposedAdapter;
 use wgpu_types::{AdapterInfo, DeviceType};
 
 const APIS: &str = if cfg!(target_vendor = "apple") {
@@ -25,8 +26,7 @@ const WHAT_TO_INSTALL: &str = if cfg!(any(target_vendor = "apple", windows)) {
 };
 
 pub enum Adapter {
-    /// Every back end can open it.
-    Vulkan(Box<ExposedAdapter<api::Vulkan>>),
+    Vulkan(Box<PhysicalDevice>),
     #[cfg_attr(not(any(target_vendor = "apple", windows)), expect(dead_code, reason = "only Vulkan is here"))]
     Other(Box<DynExposedAdapter>),
 }
@@ -51,10 +51,10 @@ pub struct DeviceInfo {
 pub fn enumerate() -> Result<Vec<Adapter>> {
     let found = [
         #[cfg(target_vendor = "apple")]
-        adapters_of::<api::Metal>(),
-        instance::load().and_then(|entry| instance::create(entry, false)).map(|instance| of_vulkan(&instance)),
+        adapters_of::<wgpu_hal::api::Metal>(Default::default()),
+        instance::load().and_then(|entry| instance::create(entry, false)).and_then(|instance| of_vulkan(&instance)),
         #[cfg(windows)]
-        adapters_of::<api::Dx12>(),
+        of_dx12(),
     ];
     let causes: String =
         found.iter().filter_map(|found| Some(format!(" ({})", found.as_ref().err()?.message()))).collect();
@@ -65,22 +65,44 @@ pub fn enumerate() -> Result<Vec<Adapter>> {
 
 /// Lists the devices that could be opened.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    threads::on_large_stack(|| Ok(enumerate()?.iter().map(Adapter::info).collect()))
+    helpers::on_large_stack(|| Ok(enumerate()?.iter().map(Adapter::info).collect()))
 }
 
 /// The devices of one Vulkan instance.
-pub fn of_vulkan(instance: &instance::Instance) -> Vec<Adapter> {
-    // SAFETY: each adapter keeps what it needs of the instance alive.
-    unsafe { instance.enumerate_adapters(None) }.into_iter().map(|exposed| Adapter::Vulkan(Box::new(exposed))).collect()
+pub fn of_vulkan(instance: &instance::Instance) -> Result<Vec<Adapter>> {
+    Ok(PhysicalDevice::all(instance)?.into_iter().map(|physical| Adapter::Vulkan(physical.into())).collect())
+}
+
+/// With DXC if it can be loaded, and otherwise with FXC. Under DXC, wgpu-hal leaves out devices below shader model 6.
+#[cfg(windows)]
+fn of_dx12() -> Result<Vec<Adapter>> {
+    use wgpu_types::{BackendOptions, Dx12Compiler};
+    let with = |compiler, label: &str| -> Result<Vec<Adapter>> {
+        let mut options = BackendOptions::default();
+        options.dx12.shader_compiler = compiler;
+        let mut adapters = adapters_of::<wgpu_hal::api::Dx12>(options)?;
+        for adapter in &mut adapters {
+            if let Adapter::Other(exposed) = adapter {
+                exposed.info.driver_info += label;
+            }
+        }
+        Ok(adapters)
+    };
+    let with_dxc = with(Dx12Compiler::DynamicDxc { dxc_path: "dxcompiler.dll".into() }, "with DXC");
+    with_dxc
+        .ok()
+        .filter(|found| !found.is_empty())
+        .map_or_else(|| with(Dx12Compiler::Fxc, super::workarounds::WITH_FXC), Ok)
 }
 
 #[cfg(any(target_vendor = "apple", windows))]
-fn adapters_of<A: wgpu_hal::Api>() -> Result<Vec<Adapter>> {
+fn adapters_of<A: wgpu_hal::Api>(backend_options: wgpu_types::BackendOptions) -> Result<Vec<Adapter>> {
+    use wgpu_hal::Instance;
     let descriptor = wgpu_hal::InstanceDescriptor {
         name: "halyard",
         flags: wgpu_types::InstanceFlags::empty(),
         memory_budget_thresholds: Default::default(),
-        backend_options: Default::default(),
+        backend_options,
         telemetry: None,
         display: None,
     };
@@ -94,7 +116,7 @@ fn adapters_of<A: wgpu_hal::Api>() -> Result<Vec<Adapter>> {
 pub fn choose(adapters: &[Adapter], options: &Options) -> Result<usize> {
     let names = || adapters.iter().map(|adapter| &adapter.raw_info().name);
     let index = match options.device.as_deref().map(str::trim) {
-        None => (0..adapters.len()).min_by_key(|&index| adapters[index].rank(options.low_power)),
+        None => (0..adapters.len()).min_by_key(|&index| adapters[index].rank(options)),
         Some(wanted) => match wanted.parse::<usize>() {
             Ok(index) if index < adapters.len() => Some(index),
             // A longer number is more likely a model, such as 4090.
@@ -111,14 +133,27 @@ pub fn choose(adapters: &[Adapter], options: &Options) -> Result<usize> {
 impl Adapter {
     fn raw_info(&self) -> &AdapterInfo {
         match self {
-            Self::Vulkan(exposed) => &exposed.info,
+            Self::Vulkan(physical) => &physical.info,
             Self::Other(exposed) => &exposed.info,
         }
     }
 
-    fn rank(&self, low_power: bool) -> u8 {
+    /// The back end that the options ask for, or else the one that suits it.
+    fn backend(&self, options: &Options) -> BackendKind {
+        let is_raw = matches!(self, Self::Vulkan(physical) if physical.suits_raw_vulkan() || !physical.suits_wgpu());
+        options.backend.unwrap_or(if is_raw && !options.portable { BackendKind::Vulkan } else { BackendKind::Portable })
+    }
+
+    /// Lower is better. A device that its back end cannot run comes last.
+    fn rank(&self, options: &Options) -> u8 {
+        let can_run = match (self, self.backend(options)) {
+            (Self::Vulkan(physical), BackendKind::Vulkan) => physical.version >= ash::vk::API_VERSION_1_2,
+            (Self::Vulkan(physical), _) => physical.suits_wgpu(),
+            (Self::Other(_), backend) => backend != BackendKind::Vulkan,
+        };
         match self.raw_info().device_type {
-            DeviceType::IntegratedGpu if low_power => 0,
+            _ if !can_run => 5,
+            DeviceType::IntegratedGpu if options.low_power => 0,
             DeviceType::DiscreteGpu => 1,
             DeviceType::IntegratedGpu => 2,
             DeviceType::VirtualGpu | DeviceType::Other => 3,
@@ -140,22 +175,28 @@ impl Adapter {
     }
 
     pub fn open(self, options: &Options) -> Result<Box<dyn Backend>> {
-        Ok(match (self, options.backend.or(options.portable.then_some(BackendKind::Portable))) {
-            (Self::Vulkan(exposed), None | Some(BackendKind::Vulkan)) => {
-                Box::new(vulkan::Vulkan::open(*exposed, options)?)
-            }
-            (Self::Other(exposed), Some(BackendKind::Vulkan)) => {
+        Ok(match (self.backend(options), self) {
+            (BackendKind::Vulkan, Self::Vulkan(physical)) => Box::new(vulkan::Vulkan::open(*physical, options)?),
+            (BackendKind::Vulkan, Self::Other(exposed)) => {
                 let AdapterInfo { name, backend, .. } = exposed.info;
                 fail!(Unavailable, "the vulkan back end cannot run {name}, which is reached through {backend:?}")
             }
-            (Self::Vulkan(exposed), Some(BackendKind::Webgpu)) => {
-                Box::new(Webgpu::new(Builtin::on_vulkan(*exposed)?, options))
+            (BackendKind::Portable, Self::Vulkan(physical)) => {
+                Box::new(Portable::open(physical.expose()?.into(), options)?)
             }
-            (Self::Other(exposed), Some(BackendKind::Webgpu)) => {
-                Box::new(Webgpu::new(Builtin::on_other(*exposed)?, options))
+            (BackendKind::Portable, Self::Other(exposed)) => Box::new(Portable::open(*exposed, options)?),
+            #[cfg(feature = "webgpu")]
+            (BackendKind::Webgpu, Self::Vulkan(physical)) => {
+                Box::new(Webgpu::new(Builtin::on_vulkan(physical.expose()?)?, options))
             }
-            (Self::Vulkan(exposed), _) => Box::new(Portable::open((*exposed).into(), options)?),
-            (Self::Other(exposed), _) => Box::new(Portable::open(*exposed, options)?),
+            #[cfg(feature = "webgpu")]
+            (BackendKind::Webgpu, Self::Other(exposed)) => Box::new(Webgpu::new(Builtin::on_other(*exposed)?, options)),
+            #[cfg(not(feature = "webgpu"))]
+            (BackendKind::Webgpu, _) => fail!(
+                Unimplemented,
+                "this build has the webgpu back end only on a host's WGPUDevice; build with the cargo feature `webgpu`, \
+                 or with CMake's HALYARD_WEBGPU"
+            ),
         })
     }
 }

@@ -27,11 +27,13 @@ pub struct BlockRequest<'a> {
     pub name: Option<&'a str>,
     /// Where the device allows, its memory can be given to another API or process.
     pub is_exportable: bool,
+    /// The host only reads it, with [`Backend::read`](super::Backend::read), so it need not be coherent.
+    pub is_readback: bool,
 }
 
 impl BlockRequest<'_> {
     pub fn new(size: usize, class: MemoryClass) -> Self {
-        Self { size, class, name: None, is_exportable: false }
+        Self { size, class, name: None, is_exportable: false, is_readback: false }
     }
 }
 
@@ -45,7 +47,7 @@ pub enum Usage {
     Address,
 }
 
-/// Where the host finds a block. The memory is coherent, and stays mapped while the block lasts.
+/// Where the host finds a block. The memory is coherent, unless it is for readback, and stays mapped while the block lasts.
 #[derive(Clone, Copy)]
 pub struct Mapping {
     pub start: NonNull<u8>,

@@ -11,6 +11,8 @@ mod contract;
 pub mod fake;
 pub mod handles;
 mod memory;
+#[cfg(target_vendor = "apple")]
+pub mod metal;
 mod portable;
 mod properties;
 mod resources;
@@ -19,6 +21,7 @@ mod timing;
 pub mod vulkan;
 pub mod webgpu;
 mod wgpu_shared;
+mod workarounds;
 
 pub use bindings::Descriptor;
 pub use commands::{Command, Commands, DebugGroups, Dispatch, Gate, Grid};
@@ -26,3 +29,4 @@ pub use contract::{Backend, Batch, CompileRequest, Compiled, Submission, Timer};
 pub use memory::{ALIGNMENT, Block, BlockRequest, Mapping, MemoryClass, Region, Usage, reserve_locations};
 pub use properties::{MAX_QUEUES, Properties};
 pub use resources::{Abilities, Image, ImageShape, Pipeline, Sampler, Texels, Timeline, check_channels};
+pub use workarounds::{Workaround, Workarounds};

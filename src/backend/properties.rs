@@ -1,5 +1,6 @@
 //! What a device can do, and its limits.
 
+use super::workarounds::Workarounds;
 use crate::BackendKind;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -17,10 +18,11 @@ pub struct Properties {
     pub is_hosts: bool,
     /// It is a CPU, where spinning takes time from the work.
     pub software: bool,
-    /// The driver ends any loop after this many turns, with no error.
-    pub loop_limit: Option<u32>,
+    pub workarounds: Workarounds,
     /// Device memory is mapped, and fast for the host to read.
     pub unified_memory: bool,
+    /// The only memory that the host caches is not coherent, so large reads need a block that [`is_readback`](super::BlockRequest::is_readback).
+    pub needs_readback_blocks: bool,
     /// How many queues can run side by side, from 1 to [`MAX_QUEUES`].
     pub queue_count: usize,
     pub has_timestamps: bool,
@@ -31,6 +33,8 @@ pub struct Properties {
     pub subgroup_size: u32,
     /// The sizes that a pipeline can ask for.
     pub subgroup_sizes: RangeInclusive<u32>,
+    /// The most subgroups in a workgroup, in a pipeline that asks for a size.
+    pub max_workgroup_subgroups: u32,
     pub max_workgroup_count: [u32; 3],
     pub max_workgroup_size: [u32; 3],
     pub max_invocations: u32,
@@ -57,12 +61,6 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// The `loop_limit` of a device with this name, whose driver describes itself as in "Mesa 22.3.6".
-    pub fn loop_limit_of(name: &str, driver: &str) -> Option<u32> {
-        let release: u32 = driver.split_once("Mesa ")?.1.split('.').next()?.parse().ok()?;
-        (name.starts_with("llvmpipe") && release <= 22).then_some(65_535)
-    }
-
     /// As `halyard devices` prints it.
     pub fn backend(&self) -> String {
         match self.kind {

@@ -1,6 +1,6 @@
 //! Numbers in text, read as C reads them: `0x` is hex, a leading `0` is octal.
 
-use super::{Result, text};
+use super::{Result, c_locale, text};
 
 /// An integer at the start of `text`, and what follows it. A `base` of 0 goes by the prefix.
 pub fn leading_integer(text: &[u8], base: u32) -> Option<(i128, &[u8])> {
@@ -31,53 +31,10 @@ pub fn integer(text: &[u8]) -> Option<i128> {
     leading_integer(text, 0).filter(|(_, rest)| rest.is_empty()).map(|(value, _)| value)
 }
 
-/// The host may have chosen a locale whose decimal point is a comma.
-#[cfg(unix)]
-fn in_c_locale<T>(work: impl FnOnce() -> T) -> T {
-    // SAFETY: the locale is this thread's only until it is freed. If it cannot be made, null changes nothing.
-    unsafe {
-        let locale = libc::newlocale(libc::LC_NUMERIC_MASK, c"C".as_ptr(), std::ptr::null_mut());
-        let previous = libc::uselocale(locale);
-        let result = work();
-        libc::uselocale(previous);
-        if !locale.is_null() {
-            libc::freelocale(locale);
-        }
-        result
-    }
-}
-
-#[cfg(not(unix))]
-fn in_c_locale<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
-
 /// A real number at the start of `text`, and the count of bytes that it took.
 pub fn leading_real(text: &[u8]) -> Option<(f64, usize)> {
     let text = std::ffi::CString::new(text::split(text, 0).0).ok()?;
-    let mut end = std::ptr::null_mut();
-    // SAFETY: a C string, and a place for the end pointer.
-    let value = in_c_locale(|| unsafe { libc::strtod(text.as_ptr(), &mut end) });
-    Some((value, end.addr() - text.as_ptr().addr())).filter(|&(_, used)| used > 0)
-}
-
-/// One number through C's `snprintf`.
-///
-/// # Safety
-/// `format` holds exactly one conversion, for a double.
-pub unsafe fn format_real(format: &std::ffi::CStr, value: f64) -> String {
-    let print = |buffer: &mut [u8]| {
-        // SAFETY: the buffer's true size is passed, and the format takes one double.
-        let print = || unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), format.as_ptr(), value) };
-        in_c_locale(print).max(0) as usize
-    };
-    let mut buffer = vec![0; 32];
-    let length = print(&mut buffer);
-    if length >= buffer.len() {
-        buffer.resize(length + 1, 0);
-        print(&mut buffer);
-    }
-    String::from_utf8_lossy(&buffer[..length]).into_owned()
+    Some(c_locale::read_real(&text)).filter(|&(_, used)| used > 0)
 }
 
 /// A byte count such as `4096`, `16kb` or `2GiB`.

@@ -3,6 +3,7 @@
 //! Each begins with a 32-bit count. IREE leaves the four bytes after it as padding; Halyard's own
 //! objects keep a tag there, so a handle of the wrong kind is refused instead of called.
 
+use super::process::Process;
 use super::{HostAllocator, Result};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -31,6 +32,15 @@ kinds! {
     WorkStream "a halyard_stream_t" Graph "a graph" Symbols "Vulkan's symbols" Advice "advice on a device"
 }
 
+impl Kind {
+    /// Whether Halyard's objects of this kind rely on a device's threads or its driver.
+    const fn is_on_device(self) -> bool {
+        use Kind::*;
+        matches!(self, Allocator | Buffer | CommandBuffer | Device | Executable | ExecutableCache | Semaphore)
+            || matches!(self, Builtins | Graph | Image | Kernel | Model | Sampler | WorkStream)
+    }
+}
+
 const TAG_BASE: u32 = 0xA17A_2D00;
 
 /// A type whose values begin with a count and a tag.
@@ -45,6 +55,11 @@ pub unsafe trait Counted: Sized {
     /// # Safety
     /// Nothing uses `this` afterwards.
     unsafe fn destroy(this: *mut Self);
+
+    /// Refuses an object that is on a device of the parent process. Objects with a vtable leave this to its functions.
+    fn check_process(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// A pointer to the whole object. A reference covers only the header, and cannot be freed through, so this takes
     /// the provenance that was exposed when the object was made.
@@ -82,7 +97,7 @@ pub fn check_kind<'a, T: Counted>(object: &'a T, name: &str) -> Result<&'a T> {
         Some(actual) if kind != T::KIND as usize => {
             fail!(InvalidArgument, "{name} is {actual}, not {}", KIND_NAMES[T::KIND as usize])
         }
-        _ => Ok(object),
+        _ => object.check_process().map(|()| object),
     }
 }
 
@@ -215,17 +230,33 @@ pub unsafe fn free<T: Counted>(object: *mut T, allocator: HostAllocator) {
 pub struct Object<H, T> {
     pub header: H,
     pub allocator: HostAllocator,
+    /// For an object on a device, the process that has the device.
+    process: Option<Process>,
     pub body: T,
 }
 
 impl<H: Counted, T> Object<H, T> {
     /// `header` is given the address that it will live at, for headers that point to themselves.
     pub fn create(allocator: HostAllocator, header: impl FnOnce(*mut H) -> H, body: T) -> Result<Ref<H>> {
+        Self::create_for(H::KIND.is_on_device().then(Process::current), allocator, header, body)
+    }
+
+    /// As `create`, for an object that needs no device although others of its kind do.
+    pub fn create_on_host(allocator: HostAllocator, header: impl FnOnce(*mut H) -> H, body: T) -> Result<Ref<H>> {
+        Self::create_for(None, allocator, header, body)
+    }
+
+    fn create_for(
+        process: Option<Process>,
+        allocator: HostAllocator,
+        header: impl FnOnce(*mut H) -> H,
+        body: T,
+    ) -> Result<Ref<H>> {
         let memory = allocator.allocate_uninitialized(size_of::<Self>())?.cast::<Self>();
         // SAFETY: the memory is new and has the size of `Self`, whose alignment is a pointer's.
         unsafe {
             const { assert!(align_of::<Self>() <= super::allocator::MIN_ALIGNMENT) };
-            memory.write(Self { header: header(memory.cast()), allocator, body });
+            memory.write(Self { header: header(memory.cast()), allocator, process, body });
             Ok(Ref::adopt(memory.cast()))
         }
     }
@@ -237,7 +268,12 @@ impl<H: Counted, T> Object<H, T> {
         unsafe { &*header.as_ptr().cast() }
     }
 
-    /// A vtable's `destroy`.
+    /// Refuses an object that is on a device of the parent process.
+    pub fn in_this_process(&self) -> Result<&Self> {
+        self.process.map_or(Ok(()), Process::check).map(|()| self)
+    }
+
+    /// A vtable's `destroy`. A forked child leaves alone what is on its parent's device.
     ///
     /// # Safety
     /// As for `of`, and nothing uses the object afterwards.
@@ -246,7 +282,7 @@ impl<H: Counted, T> Object<H, T> {
         super::guard::quietly(|| {
             // SAFETY: the caller's contract. The header stays readable for release callbacks.
             unsafe {
-                let allocator = (*this).allocator;
+                let allocator = (*this).in_this_process()?.allocator;
                 (&raw mut (*this).body).drop_in_place();
                 free(header, allocator);
             }

@@ -1,41 +1,42 @@
-//! Our own threads, chiefly for work that must not run on a host's stack, whose size we do not know.
+//! Starting and ending our own threads, in a process that is the host's.
 
 use super::Result;
-use super::guard::catch;
 use parking_lot::Mutex;
-use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
-
-/// Parsers and compilers recurse. Only the pages they touch are ever backed by memory.
-const STACK_BYTES: usize = 256 << 20;
-
-thread_local!(static ON_LARGE_STACK: Cell<bool> = const { Cell::new(false) });
 
 pub fn cores() -> usize {
     static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
     *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from))
 }
 
-fn spawn<'scope, T: Send + 'scope>(
-    scope: &'scope thread::Scope<'scope, '_>,
-    work: impl FnOnce() -> Result<T> + Send + 'scope,
-) -> Result<thread::ScopedJoinHandle<'scope, Result<T>>> {
-    let builder = thread::Builder::new().name("halyard-work".into()).stack_size(STACK_BYTES);
-    let spawned = builder.spawn_scoped(scope, || {
-        ON_LARGE_STACK.set(true);
-        catch(work)
-    });
-    spawned.map_err(cannot_start)
+/// Starts a thread that takes none of the process's signals. Nor do the threads that a driver starts from it.
+pub fn spawn(name: &str, stack_bytes: usize, body: impl FnOnce() + Send + 'static) -> Result<thread::JoinHandle<()>> {
+    let builder = thread::Builder::new().name(name.into()).stack_size(stack_bytes);
+    without_signals(|| builder.spawn(body)).map_err(|cause| error!(ResourceExhausted, "cannot start a thread: {cause}"))
 }
 
-pub fn cannot_start(cause: std::io::Error) -> super::Error {
-    error!(ResourceExhausted, "cannot start a thread: {cause}")
+/// A thread inherits the mask of the one that starts it. Faults stay unblocked, so that the host's crash handler sees them.
+#[cfg(unix)]
+fn without_signals<T>(start: impl FnOnce() -> T) -> T {
+    use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    // SAFETY: the sets are plain data, and this thread's mask is put back.
+    unsafe {
+        let (mut blocked, mut previous) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::sigfillset(&raw mut blocked);
+        for fault in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP] {
+            libc::sigdelset(&raw mut blocked, fault);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &raw const blocked, &raw mut previous);
+        let started = start();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const previous, std::ptr::null_mut());
+        started
+    }
 }
 
-fn join<T>(thread: thread::ScopedJoinHandle<Result<T>>) -> Result<T> {
-    thread.join().unwrap_or_else(|_| fail!(Internal, "a worker thread ended early"))
+#[cfg(not(unix))]
+fn without_signals<T>(start: impl FnOnce() -> T) -> T {
+    start()
 }
 
 /// For a thread that is ending and cannot be joined yet. If it unloaded a driver while `exit` ran that
@@ -64,41 +65,4 @@ pub fn join_at_exit(ending: thread::JoinHandle<()>) {
         // SAFETY: the handler does not unwind, and the library is never unloaded.
         unsafe { libc::atexit(join_all) };
     }
-}
-
-/// Runs `work` on a stack that the stated nesting limits cannot exhaust.
-pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    if ON_LARGE_STACK.get() { work() } else { thread::scope(|scope| join(spawn(scope, work)?)) }
-}
-
-/// `work(0)` to `work(count - 1)`, on large stacks and up to one thread a core. The error, if any,
-/// is that of the lowest index that failed.
-pub fn map_in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
-    let threads = count.min(cores());
-    if threads <= 1 {
-        return on_large_stack(|| (0..count).map(&work).collect());
-    }
-    let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let drain = || {
-        let mut done = Vec::new();
-        while !failed.load(Ordering::Relaxed) {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            if index >= count {
-                break;
-            }
-            let result = work(index);
-            failed.fetch_or(result.is_err(), Ordering::Relaxed);
-            done.push((index, result));
-        }
-        Ok(done)
-    };
-    let mut results = thread::scope(|scope| {
-        let workers = (0..threads).map(|_| spawn(scope, drain)).collect::<Result<Vec<_>>>()?;
-        workers.into_iter().map(join).collect::<Result<Vec<_>>>()
-    })?
-    .into_iter()
-    .flatten()
-    .collect::<Vec<_>>();
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -28,6 +28,11 @@ unsafe impl Send for StringView {}
 unsafe impl Sync for StringView {}
 
 impl StringView {
+    /// A view that keeps its address even if it is empty. `data` is a C caller's argument, with that many bytes.
+    pub fn at(data: *const c_char, size: HostSize) -> Self {
+        Self { data, size }
+    }
+
     pub const fn new(bytes: &[u8]) -> Self {
         Self { data: bytes.as_ptr().cast(), size: bytes.len() }
     }

@@ -138,7 +138,8 @@ impl Store for Folder<'_> {
         let left = allowances.get(self.path).and_then(|allowance| allowance.checked_sub(size));
         allowances.insert(self.path.into(), left.map_or_else(|| self.make_room(size), Ok)?);
         drop(allowances);
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(self.path)?;
+        // A plain new file, whose mode follows the umask, so that other users can read a cache that root filled.
+        let mut file = tempfile::Builder::new().prefix(TEMPORARY).make_in(self.path, |path| File::create_new(path))?;
         file.write_all(bytes)?;
         file.persist(self.path.join(name)).map_err(std::io::Error::from)?;
         Ok(())

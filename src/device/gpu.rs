@@ -6,7 +6,8 @@ use crate::backend::adapters::{self, Adapter};
 use crate::backend::vulkan::{HostDevice, Sharing, Vulkan};
 use crate::backend::webgpu::{self, Webgpu};
 use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
-use crate::base::{Result, threads, trace};
+use crate::base::process::Process;
+use crate::base::{Result, helpers, trace};
 use crate::program::{Format, Program};
 use crate::{BackendKind, Options};
 use once_cell::sync::OnceCell;
@@ -28,6 +29,7 @@ pub struct Gpu {
     pub(super) builtins: [OnceCell<Arc<Pipeline>>; 2],
     /// Each program's own variables, which outlast any one of its kernels.
     pub variables: Mutex<Vec<(Weak<Program>, Region)>>,
+    process: Process,
     pool: Arc<Pool>,
     pub(super) scheduler: Scheduler,
     pub(super) backend: Arc<dyn Backend>,
@@ -44,7 +46,7 @@ impl Gpu {
     /// Opens the one of `list`'s devices that the options choose.
     pub fn open_among(list: impl FnOnce() -> Result<Vec<Adapter>> + Send, options: Options) -> Result<Arc<Self>> {
         let _span = trace::span(|| "open device".into());
-        let backend = threads::on_large_stack(|| {
+        let backend = helpers::on_large_stack(|| {
             let mut found = list()?;
             found.swap_remove(adapters::choose(&found, &options)?).open(&options)
         })?;
@@ -76,6 +78,7 @@ impl Gpu {
             properties,
             builtins: Default::default(),
             variables: Mutex::default(),
+            process: Process::current(),
             pool: Arc::default(),
             scheduler: Scheduler::new(backend.clone()),
             backend,
@@ -87,7 +90,8 @@ impl Gpu {
     pub fn from_webgpu_handle(handle: usize) -> Result<Arc<Self>> {
         ensure!(handle != 0, InvalidArgument, "the WGPUDevice is NULL");
         let gpu = OPEN.lock().values().rev().filter(|open| open.0 == handle).find_map(|open| open.1.upgrade());
-        gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create, or give the host's to halyard_webgpu_device_register first"))
+        let gpu = gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create, or give the host's to halyard_webgpu_device_register first"))?;
+        gpu.process.check().map(|()| gpu)
     }
 
     pub fn properties(&self) -> &Properties {
@@ -130,6 +134,17 @@ impl Gpu {
     pub(super) fn allocate_pooled(&self, class: MemoryClass, length: usize) -> Result<Region> {
         self.check_allocation(length)?;
         self.pool.allocate(&*self.backend, class, length)
+    }
+
+    /// Memory that a copy writes once, and the host then reads.
+    pub(super) fn allocate_readback(&self, length: usize) -> Result<Region> {
+        /// Below this, reading memory that is not cached takes less time than making a block.
+        const LEAST_BLOCK: usize = 64 << 10;
+        if self.properties.needs_readback_blocks && length >= LEAST_BLOCK {
+            return self
+                .allocate_alone(BlockRequest { is_readback: true, ..BlockRequest::new(length, MemoryClass::Host) });
+        }
+        self.allocate_pooled(MemoryClass::Host, length)
     }
 
     /// As `allocate`, with a block to itself.
@@ -228,9 +243,11 @@ impl Gpu {
         let (Properties { name, api, features, .. }, backend) = (self.properties(), self.properties.backend());
         let facts: String = self.facts().iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
         let features: Vec<_> = features.iter().map(String::as_str).collect();
-        let warning = |turns| format!("warning: this driver ends any loop after {turns} turns, with no error\n");
-        let warning = self.properties.loop_limit.map(warning).unwrap_or_default();
-        format!("name: {name}\nback end: {backend}\nthrough: {api}\n{warning}{facts}features: {}\n", features.join(" "))
+        let workarounds = self.properties.workarounds.describe();
+        format!(
+            "name: {name}\nback end: {backend}\nthrough: {api}\n{workarounds}{facts}features: {}\n",
+            features.join(" ")
+        )
     }
 }
 

@@ -34,7 +34,9 @@ impl CommandList {
         Self {
             encoded: OnceCell::new(),
             // A reusable list may live for ever, and would keep a large array from the others.
-            commands: SpareCommands(SPARE.lock().pop_if(|_| !is_reusable).unwrap_or_default()),
+            commands: SpareCommands(
+                SPARE.try_lock().and_then(|mut spare| spare.pop_if(|_| !is_reusable)).unwrap_or_default(),
+            ),
             footprint: NOTHING.get_or_init(Arc::default).clone(),
             is_reusable,
             afterwards: Vec::new(),
@@ -80,6 +82,7 @@ impl CommandList {
 /// Commands whose arrays are kept for the next list, so that recording neither allocates nor faults pages in.
 pub struct SpareCommands(Commands);
 
+/// Nothing waits for this lock, which a queue's thread may have been holding when the host forked.
 static SPARE: Mutex<Vec<Commands>> = Mutex::new(Vec::new());
 const MAX_SPARE: usize = 16;
 const MAX_SPARE_COMMANDS: usize = 1 << 14;
@@ -87,8 +90,10 @@ const MAX_SPARE_COMMANDS: usize = 1 << 14;
 impl Drop for SpareCommands {
     fn drop(&mut self) {
         self.0.clear();
-        let mut spare = SPARE.lock();
-        if spare.len() < MAX_SPARE && (1..=MAX_SPARE_COMMANDS).contains(&self.0.items.capacity()) {
+        if let Some(mut spare) = SPARE.try_lock()
+            && spare.len() < MAX_SPARE
+            && (1..=MAX_SPARE_COMMANDS).contains(&self.0.items.capacity())
+        {
             spare.push(std::mem::take(&mut self.0));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use crate::BackendKind;
-use crate::backend::{CompileRequest, Pipeline, Properties};
+use crate::backend::{CompileRequest, Pipeline, Properties, Workaround};
 use crate::base::{Context, Result, text, trace};
 use crate::program::{Binding, BindingKind, Constants, EntryPoint, Program, SpecValues, Subgroups};
 use crate::translate::redundant;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 impl Gpu {
     /// Says so if the kernel may have a loop that the driver cuts short.
     pub fn loop_warning(&self, program: &Program, entry: &EntryPoint) -> Option<String> {
-        let (limit, device) = (self.properties().loop_limit?, &self.properties().name);
+        let (limit, device) = (self.properties().workarounds.loop_limit()?, &self.properties().name);
         let bound = Some(program.largest_loop_bound(entry)).filter(|&bound| bound > limit.into())?;
         Some(format!(
             "`{}` has a loop that counts to {bound}, and {device} ends any loop after {limit} turns, with no error; \
@@ -30,8 +30,9 @@ impl Gpu {
         let compile = || {
             let properties = self.properties();
             check_features(entry_point, properties)?;
-            check_limits(entry_point, program.specialized_shape(entry, values)?, properties)?;
-            let subgroup_size = subgroup_size(entry_point.subgroups, properties)?;
+            let (size, memory) = program.specialized_shape(entry, values)?;
+            check_limits(entry_point, (size, memory), properties)?;
+            let subgroup_size = subgroup_size(entry_point.subgroups, size.iter().product(), properties)?;
             let needs_one_invocation = redundant::has_identical_invocations(program, entry)?;
             self.backend.compile(&CompileRequest { program, entry, values, subgroup_size, needs_one_invocation })
         };
@@ -58,6 +59,7 @@ fn check_features(entry: &EntryPoint, properties: &Properties) -> Result<()> {
         _ if missing.is_empty() => return Ok(()),
         BackendKind::Vulkan if properties.is_hosts => ", or its host has not told halyard_vulkan_wrap_device of".into(),
         BackendKind::Vulkan => String::new(),
+        _ if properties.workarounds.has(Workaround::Fxc) => " on DX12 with FXC; dxcompiler.dll may add it".into(),
         other => format!(" on the {} back end", other.name()),
     };
     fail!(Unavailable, "the kernel needs {}, which {} lacks{reason}", text::list(missing), properties.name)
@@ -100,11 +102,14 @@ fn check_limits(entry: &EntryPoint, (size, memory): ([u32; 3], u64), properties:
 }
 
 /// The size to insist on. A device that offers a choice may pick any when none is given.
-fn subgroup_size(needs: Subgroups, properties: &Properties) -> Result<Option<u32>> {
+fn subgroup_size(needs: Subgroups, invocations: u32, properties: &Properties) -> Result<Option<u32>> {
     let (least, most) = (*properties.subgroup_sizes.start(), *properties.subgroup_sizes.end());
+    let least_that_fits = invocations.div_ceil(properties.max_workgroup_subgroups).next_power_of_two();
     let (size, wording) = match needs {
         Subgroups::Exactly(size) => (size, "of"),
-        Subgroups::AtLeast(size) if size > least => (size.next_power_of_two(), "of at least"),
+        Subgroups::AtLeast(size) if size > least => {
+            (size.next_power_of_two().max(least_that_fits.min(most)), "of at least")
+        }
         Subgroups::AtLeast(_) | Subgroups::Unused => return Ok(None),
     };
     let offered = if least == most { least.to_string() } else { format!("{least} to {most}") };
@@ -114,6 +119,13 @@ fn subgroup_size(needs: Subgroups, properties: &Properties) -> Result<Option<u32
         "the kernel needs a subgroup size {wording} {size}, and {} has {offered}; if the kernel is right with \
          another, state that with the option `subgroup_size`",
         properties.name
+    );
+    ensure!(
+        least == most || size >= least_that_fits,
+        OutOfRange,
+        "the kernel has {} subgroups of {size} in a workgroup; the device's limit is {}",
+        invocations.div_ceil(size),
+        properties.max_workgroup_subgroups
     );
     Ok((least != most).then_some(size))
 }

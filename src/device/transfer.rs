@@ -10,7 +10,7 @@ use super::record::check_copy;
 use super::{Queue, Recorder};
 use crate::backend::{MemoryClass, Region};
 use crate::base::time::Time;
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers, threads};
 use parking_lot::Mutex;
 
 /// Staged transfers go in pieces, so that the CPU copies one while the device moves another.
@@ -38,7 +38,7 @@ fn in_shares<T: Send>(
     }
     let (size, shares) = (share(whole.length), shares.map(Mutex::new).collect::<Vec<_>>());
     let part = |index: usize| whole.part(index * size, size.min(whole.length - index * size));
-    threads::map_in_parallel(shares.len(), |index| work(part(index)?, &mut shares[index].lock())).map(drop)
+    helpers::map_in_parallel(shares.len(), |index| work(part(index)?, &mut shares[index].lock())).map(drop)
 }
 
 impl Queue {
@@ -92,7 +92,7 @@ impl Queue {
         in_shares(source, shares, |source, bytes| {
             let mut moving = None;
             for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
-                let staging = self.gpu.allocate_pooled(MemoryClass::Host, piece.len())?;
+                let staging = self.gpu.allocate_readback(piece.len())?;
                 let done = self.begin_copy(source.part(index * PIECE, piece.len())?, Slice::own(&staging))?;
                 moving.replace((done, staging, piece)).map_or(Ok(()), collect)?;
             }

@@ -101,7 +101,7 @@ pub(super) fn allocate(
     let is_exportable = params.usage & BUFFER_USAGE_SHARING_EXPORT != 0 && this.shares_files();
     let region = match name {
         None if !is_exportable => gpu.allocate(class, size),
-        _ => gpu.allocate_alone(BlockRequest { size, class, name, is_exportable }),
+        _ => gpu.allocate_alone(BlockRequest { name, is_exportable, ..BlockRequest::new(size, class) }),
     };
     HalBuffer::create(allocator, &this.0, params, region?, None)
 }

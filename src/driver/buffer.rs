@@ -85,12 +85,13 @@ impl HalBuffer {
 fn body_on<'a>(gpu: &Gpu, buffer: &'a Buffer) -> Option<&'a HalBuffer> {
     // SAFETY: the vtable is this type's.
     unsafe { buffer.allocated().body::<HalBuffer>(&VTABLE) }
+        .ok()?
         .filter(|body| body.owner.heap.queue.gpu.handle == gpu.handle)
 }
 
 fn body_of(buffer: &Buffer) -> Result<&HalBuffer> {
     // SAFETY: the vtable is this type's.
-    unsafe { buffer.allocated().body(&VTABLE) }
+    unsafe { buffer.allocated().body(&VTABLE) }?
         .ok_or_else(|| error!(InvalidArgument, "the buffer is not in a device's memory, or belongs to another driver"))
 }
 

@@ -47,7 +47,8 @@ impl HalCommandBuffer {
     /// The command buffer's own part, if it is one of `gpu`'s.
     pub fn of<'a>(command_buffer: &'a CommandBuffer, gpu: &Gpu) -> Result<&'a Self> {
         // SAFETY: the vtable is this type's.
-        let ours = unsafe { command_buffer.body::<Self>(&VTABLE) }.filter(|commands| commands.gpu.handle == gpu.handle);
+        let ours =
+            unsafe { command_buffer.body::<Self>(&VTABLE) }?.filter(|commands| commands.gpu.handle == gpu.handle);
         ours.ok_or_else(|| error!(InvalidArgument, "the command buffer belongs to another device"))
     }
 

@@ -53,12 +53,12 @@ impl HalDevice {
     }
 
     pub fn find(device: &Device) -> Option<&Self> {
-        // SAFETY: the vtable is this type's.
-        unsafe { device.body(&VTABLE) }
+        Self::of(device).ok()
     }
 
     pub fn of(device: &Device) -> Result<&Self> {
-        Self::find(device).ok_or_else(|| error!(InvalidArgument, "the device belongs to another driver"))
+        // SAFETY: the vtable is this type's.
+        unsafe { device.body(&VTABLE) }?.ok_or_else(|| error!(InvalidArgument, "the device belongs to another driver"))
     }
 }
 

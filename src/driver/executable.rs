@@ -27,7 +27,7 @@ static EXECUTABLE: ExecutableVtable = ExecutableVtable { destroy: Some(Object::<
 impl HalExecutable {
     pub fn of(executable: &Executable) -> Result<&Self> {
         // SAFETY: the vtable is this type's.
-        unsafe { executable.body(&EXECUTABLE) }
+        unsafe { executable.body(&EXECUTABLE) }?
             .ok_or_else(|| error!(InvalidArgument, "the executable belongs to another driver"))
     }
 

@@ -7,7 +7,7 @@ use crate::backend::vulkan::instance::Instance;
 use crate::base::guard::{guard, guard_new};
 use crate::base::string_builder::StringBuilder;
 use crate::base::string_pairs::StringPair;
-use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView, threads};
+use crate::base::{Code, HostAllocator, Object, RawStatus, Ref, Result, StringView, helpers};
 use crate::device::Gpu;
 use crate::hal::Device;
 use crate::hal::driver::{DEFAULT_DEVICE, DeviceId, DeviceInfo, Driver, DriverVtable};
@@ -44,7 +44,7 @@ impl HalDriver {
     }
 
     fn adapters(&self) -> Result<Vec<Adapter>> {
-        self.instance.as_ref().map_or_else(adapters::enumerate, |instance| Ok(adapters::of_vulkan(instance)))
+        self.instance.as_ref().map_or_else(adapters::enumerate, adapters::of_vulkan)
     }
 
     fn open(&self, path: &str, params: &[StringPair]) -> Result<Arc<Gpu>> {
@@ -93,7 +93,7 @@ unsafe extern "C" fn query_available_devices(
         let (count, result) = (out!(out_count), out!(out_infos));
         // Hosts list every driver's devices together, and one with none must not spoil that.
         let this = &this!(driver, HalDriver).body;
-        let found = threads::on_large_stack(|| Ok(this.adapters()?.iter().map(Adapter::info).collect()));
+        let found = helpers::on_large_stack(|| Ok(this.adapters()?.iter().map(Adapter::info).collect()));
         let found =
             found.or_else(|error| if error.code() == Code::Unavailable { Ok(Vec::new()) } else { Err(error) })?;
         let paths: Vec<_> = (0..found.len()).map(|index| index.to_string()).collect();

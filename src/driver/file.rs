@@ -44,7 +44,7 @@ pub fn transfer(
     length: usize,
 ) -> Result<Work> {
     // SAFETY: the vtable is this type's.
-    let file = unsafe { file.body::<HalFile>(&VTABLE) }
+    let file = unsafe { file.body::<HalFile>(&VTABLE) }?
         .ok_or_else(|| error!(InvalidArgument, "the file was imported by another driver"))?;
     let (of_file, of_buffer, verb) = match direction {
         Direction::ToBuffer => (MEMORY_ACCESS_READ, MEMORY_ACCESS_WRITE, "read"),

@@ -43,7 +43,7 @@ impl Set {
 
     pub fn of(layout: &SetLayout) -> Result<&Self> {
         // SAFETY: the vtable is this type's.
-        unsafe { layout.body(&SET) }
+        unsafe { layout.body(&SET) }?
             .ok_or_else(|| error!(InvalidArgument, "the descriptor set layout belongs to another driver"))
     }
 }
@@ -91,7 +91,7 @@ impl Layout {
 
     pub fn of(layout: &PipelineLayout) -> Result<&Self> {
         // SAFETY: the vtable is this type's.
-        unsafe { layout.body(&LAYOUT) }
+        unsafe { layout.body(&LAYOUT) }?
             .ok_or_else(|| error!(InvalidArgument, "the pipeline layout belongs to another driver"))
     }
 

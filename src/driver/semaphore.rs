@@ -21,7 +21,7 @@ pub fn wrap(own: Arc<queue::Semaphore>, queue: &Arc<Queue>, allocator: HostAlloc
 
 fn body(semaphore: &Semaphore) -> Option<&Body> {
     // SAFETY: the vtable is this type's.
-    unsafe { semaphore.body(&VTABLE) }
+    unsafe { semaphore.body(&VTABLE) }.ok()?
 }
 
 /// The semaphore as the host's own work sees it, and the device that this is on.

@@ -2,13 +2,11 @@
 //!
 //! All share one safety contract. A pointer that is not null is valid for its type and count, and
 //! the ownership and thread rules in the function's documentation are kept. Where a function states
-//! none, those at the top of its file apply; `build.rs` copies them into the headers.
+//! none, those at the top of its file apply; `scripts/update-headers` copies them into the headers.
 #![allow(clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod base;
 mod entry;
-#[cfg(test)]
-mod generated_test;
 mod hal;
 mod halyard;
 mod prelude;

@@ -1,6 +1,7 @@
 //! Element types, and elements as text.
 
 use super::enums::*;
+use crate::base::c_locale::{Conversion, Number};
 use crate::base::{Context, Result, numbers, text};
 use half::{bf16, f16};
 
@@ -131,8 +132,10 @@ pub fn format_one(bytes: &[u8], element_type: ElementType) -> String {
             let spare = 64 - bits(element_type);
             ((word << spare) as i64 >> spare).to_string()
         }
-        // SAFETY: the format is for one double.
-        Notation::Real => unsafe { numbers::format_real(c"%G", real(word, element_type)) },
+        Notation::Real => {
+            let conversion = Conversion { letter: 'G', ..Default::default() };
+            conversion.format(Number::Real(real(word, element_type))).unwrap_or_default()
+        }
     }
 }
 

@@ -33,7 +33,8 @@ impl Drop for HeapBuffer {
             release.call(buffer);
         }
         // SAFETY: the vtable is the heap's.
-        if let (Some(memory_type), Some(heap)) = (self.allocated_as, unsafe { self.allocator.body::<Heap>(&HEAP) }) {
+        if let (Some(memory_type), Ok(Some(heap))) = (self.allocated_as, unsafe { self.allocator.body::<Heap>(&HEAP) })
+        {
             heap.statistics.lock().record(memory_type, 0, self.data.data_length);
             // SAFETY: `allocate_buffer` took the data from this allocator.
             unsafe { heap.data_allocator.free_aligned(self.data.data.cast()) };
@@ -42,7 +43,8 @@ impl Drop for HeapBuffer {
 }
 
 pub fn create(data_allocator: HostAllocator, host_allocator: HostAllocator) -> Result<Ref<Allocator>> {
-    Allocator::create(&HEAP, host_allocator, Heap { data_allocator, statistics: Mutex::default() })
+    let heap = Heap { data_allocator, statistics: Mutex::default() };
+    Object::create_on_host(host_allocator, |_| Allocator::header(&HEAP), heap)
 }
 
 fn create_buffer(
@@ -52,7 +54,7 @@ fn create_buffer(
     body: HeapBuffer,
 ) -> Result<Ref<Buffer>> {
     let (host, length) = (allocator.host_allocator()?, body.data.data_length);
-    Object::create(
+    Object::create_on_host(
         host,
         |this| Buffer { allocation_size, ..Buffer::whole(this, &BUFFER, host, allocator, params, length) },
         body,

@@ -47,13 +47,15 @@ macro_rules! has_vtable {
                 unsafe { (*this).vtable().destroy.inspect(|destroy| destroy(this)) };
             }
 
-            /// The Rust value behind an object that was made with `vtable`.
+            /// The Rust value behind an object, if it was made with `vtable`. One that came through `fork` is refused.
             ///
             /// # Safety
             /// Every object with that vtable is an `Object<Self, T>`.
-            pub unsafe fn body<T>(&self, vtable: &'static $vtable) -> Option<&T> {
+            pub unsafe fn body<T>(&self, vtable: &'static $vtable) -> $crate::base::Result<Option<&T>> {
                 // SAFETY: the caller's contract.
-                std::ptr::eq(self.vtable(), vtable).then(|| unsafe { &$crate::base::Object::<Self, T>::of(self).body })
+                let object =
+                    std::ptr::eq(self.vtable(), vtable).then(|| unsafe { $crate::base::Object::<Self, T>::of(self) });
+                object.map(|object| Ok(&object.in_this_process()?.body)).transpose()
             }
         }
 
@@ -89,7 +91,11 @@ macro_rules! opaque {
                 allocator: $crate::base::HostAllocator,
                 body: T,
             ) -> $crate::base::Result<$crate::base::Ref<Self>> {
-                $crate::base::Object::create(allocator, |_| Self { resource: $crate::hal::Resource::new(vtable) }, body)
+                $crate::base::Object::create(allocator, |_| Self::header(vtable), body)
+            }
+
+            pub fn header(vtable: &'static $vtable) -> Self {
+                Self { resource: $crate::hal::Resource::new(vtable) }
             }
         }
     };
@@ -100,6 +106,6 @@ macro_rules! this {
     ($header:expr, $body:ty) => {{
         let header = arg!($header);
         // SAFETY: the function is installed only in the vtable of objects with this body.
-        unsafe { $crate::base::Object::<_, $body>::of(header) }
+        unsafe { $crate::base::Object::<_, $body>::of(header) }.in_this_process()?
     }};
 }

@@ -26,7 +26,7 @@ pub use stream::{Graph, Stream};
 pub use values::ArgumentValue;
 
 use crate::backend::Pipeline;
-use crate::base::{Context, Result, text, threads};
+use crate::base::{Context, Result, helpers, text};
 use crate::device::{Gpu, Queue};
 use crate::program::sampling::{Meeting, meetings};
 use crate::program::{EntryPoint, Members, Place, Program, Scalar, SpecValues, Specialization, Supply};
@@ -135,7 +135,7 @@ impl Kernel {
             return Ok(pipeline.clone());
         }
         let (gpu, program, entry) = (&self.gpu, &self.program, self.entry);
-        let pipeline = threads::on_large_stack(|| gpu.compile(program, entry, values))?;
+        let pipeline = helpers::on_large_stack(|| gpu.compile(program, entry, values))?;
         if pipelines.len() == MAX_PIPELINES {
             pipelines.clear();
         }

@@ -1,9 +1,9 @@
 //! Turns print records into text, by OpenCL's rules. A record is a format's id, then its arguments.
 
 use super::values::bits;
+use crate::base::c_locale::{self, Number};
 use crate::program::PrintFormat;
 use std::collections::BTreeMap;
-use std::ffi::CString;
 
 pub type Formats = BTreeMap<u32, PrintFormat>;
 
@@ -118,26 +118,9 @@ impl<'a> Conversion<'a> {
     }
 
     fn by_libc(&self, number: Number) -> Option<String> {
-        let length = if matches!(number, Number::Integer(_)) { "ll" } else { "" };
-        let format = CString::new(format!("%{}*.*{length}{}", self.flags, self.letter)).ok()?;
-        // A negative precision counts as none.
-        let (width, precision) = (self.width as i32, self.precision.map_or(-1, |precision| precision as i32));
-        let mut buffer = [0u8; 2 * MAX_WIDTH];
-        let (target, size, format) = (buffer.as_mut_ptr().cast(), buffer.len(), format.as_ptr());
-        // SAFETY: the format was built here from checked parts, and takes exactly these arguments.
-        let written = unsafe {
-            match number {
-                Number::Integer(value) => libc::snprintf(target, size, format, width, precision, value),
-                Number::Real(value) => libc::snprintf(target, size, format, width, precision, value),
-            }
-        };
-        Some(String::from_utf8_lossy(buffer.get(..usize::try_from(written).ok()?)?).into())
+        let Self { width, precision, letter, .. } = *self;
+        c_locale::Conversion { flags: &self.flags, width, precision, letter }.format(number)
     }
-}
-
-enum Number {
-    Integer(i64),
-    Real(f64),
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::{
 };
 use super::{iree, mistakes, spirv, tvm, vmfb, wgsl};
 use crate::Options;
-use crate::base::{Context, Result, text, threads};
+use crate::base::{Context, Result, helpers, text};
 
 impl Program {
     /// Reads, validates and reflects on an executable. Without a `format`, the bytes decide.
@@ -120,7 +120,7 @@ impl Program {
         let shape = match &self.modules[entry.module] {
             _ if as_declared && !entry.workgroup_size.contains(&0) => (entry.workgroup_size, entry.workgroup_memory),
             Module::Spirv(_) => spirv::shape(self.spirv(entry.module)?, &entry.symbol, values)?,
-            Module::Wgsl(_) => threads::on_large_stack(|| wgsl::shape(self.wgsl(entry.module)?, entry, values))?,
+            Module::Wgsl(_) => helpers::on_large_stack(|| wgsl::shape(self.wgsl(entry.module)?, entry, values))?,
         };
         ensure!(!shape.0.contains(&0), InvalidArgument, "`{}` has a workgroup size of {:?}", entry.name, shape.0);
         Ok(shape)
@@ -198,7 +198,7 @@ impl Contents<'_> {
             wanted[export.module].push(export.symbol.as_str());
         }
         let budget = Budget::default();
-        let mut loaded = threads::map_in_parallel(self.pieces.len(), |index| {
+        let mut loaded = helpers::map_in_parallel(self.pieces.len(), |index| {
             let symbols = self.exports.as_ref().map(|_| wanted[index].as_slice());
             let loaded = match self.pieces[index] {
                 Piece::Spirv(bytes) => spirv::load(bytes, self.format == Format::Spirv, symbols, options, &budget),

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Part, Shape};
 use super::{ArgumentKind, BindingKind, Module, Place, Program, Scalar, spirv, wgsl};
-use crate::base::{Result, text, threads};
+use crate::base::{Result, helpers, text};
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -60,7 +60,7 @@ impl Program {
     /// The members of the arguments of the entry point with this ordinal.
     pub fn members(&self, entry: usize) -> Result<Members> {
         let entry = self.entry_point(entry)?;
-        let layouts = threads::on_large_stack(|| match self.modules.get(entry.module) {
+        let layouts = helpers::on_large_stack(|| match self.modules.get(entry.module) {
             Some(Module::Wgsl(module)) => Ok(wgsl::layouts(module, &entry.symbol)),
             Some(Module::Spirv(_)) => spirv::layouts(self.spirv(entry.module)?, &entry.symbol),
             None => fail!(InvalidArgument, "`{}` has no module", entry.name),

@@ -3,7 +3,7 @@
 use super::limits::Budget;
 use super::{EntryPoint, Module, Place, Program, Supplied, Supply, spirv};
 use crate::Options;
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 
 impl Program {
     /// A program of that one kernel, which takes a print buffer; or None if it does not print. The original stays as it
@@ -13,7 +13,7 @@ impl Program {
         let Some(printing) = spirv::printing::lower(self.spirv(entry.module)?)? else { return Ok(None) };
         let (bytes, symbols) = (bytemuck::cast_slice(&printing.words), [entry.symbol.as_str()]);
         let mut loaded =
-            threads::on_large_stack(|| spirv::load(bytes, false, Some(&symbols), options, &Budget::default()))?;
+            helpers::on_large_stack(|| spirv::load(bytes, false, Some(&symbols), options, &Budget::default()))?;
         let found = loaded.entry_points.remove(0);
         if found.bindings.len() == entry.bindings.len() {
             return Ok(None);

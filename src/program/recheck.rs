@@ -4,7 +4,7 @@
 use super::limits::Budget;
 use super::{EntryPoint, Module, Program, spirv, wgsl};
 use crate::Options;
-use crate::base::{Context, Result, threads};
+use crate::base::{Context, Result, helpers};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ impl Program {
             let program = if is_changed { Arc::new(self.reloaded(options)?) } else { self.clone() };
             entries.iter().try_for_each(|entry| program.check_description(entry)).map(|()| program)
         };
-        threads::on_large_stack(check).context(|| "the program was changed after it was loaded".into())
+        helpers::on_large_stack(check).context(|| "the program was changed after it was loaded".into())
     }
 
     fn reloaded(&self, options: &Options) -> Result<Self> {

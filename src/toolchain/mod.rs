@@ -5,3 +5,5 @@ pub mod clspv;
 pub mod iree;
 mod process;
 pub mod source;
+#[cfg(unix)]
+mod watcher;

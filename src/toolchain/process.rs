@@ -5,23 +5,22 @@ use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
+use tempfile::TempDir;
 
 const MAX_LOG: usize = 64 << 10;
 const POLL: Duration = Duration::from_millis(2);
 
 /// The program's absolute path. A bare name is looked for in PATH. `advice` words the error, given what is wrong.
 pub fn find(name: &Path, advice: impl FnOnce(String) -> String) -> Result<PathBuf> {
-    let (found, place) = if name.parent() == Some(Path::new("")) {
-        let file =
-            if name.extension().is_some() { name.into() } else { name.with_extension(std::env::consts::EXE_EXTENSION) };
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        let folders = std::env::split_paths(&folders).filter(|folder| !folder.as_os_str().is_empty());
-        (folders.map(|folder| folder.join::<&PathBuf>(&file)).find(|path| path.is_file()), "in PATH")
-    } else {
-        (name.is_file().then(|| name.into()), "a file")
-    };
-    let Some(found) = found else { fail!(NotFound, "{}", advice(format!("`{}` is not {place}", name.display()))) };
-    Ok(std::path::absolute(found)?)
+    let problem = if name.parent() == Some(Path::new("")) { "is not in PATH" } else { "is not a file that can be run" };
+    let found =
+        which::which(name).map_err(|_| error!(NotFound, "{}", advice(format!("`{}` {problem}", name.display()))));
+    Ok(std::path::absolute(found?)?)
+}
+
+/// A temporary folder for a compiler's files, which [`run`] sees to if the host is interrupted.
+pub fn folder_for(name: &str) -> Result<TempDir> {
+    tempfile::tempdir().context(|| format!("making a folder for {name}"))
 }
 
 /// A file's path as an argument. The dot keeps a name that starts with `-` or `@` from being read as options.
@@ -30,14 +29,21 @@ pub fn file_argument(path: &Path) -> PathBuf {
 }
 
 /// Runs `command` with `input` as its standard input, and gives what it printed. Messages call it `name`.
-pub fn run(name: &str, command: &mut Command, input: &[u8], time_limit: Option<Duration>) -> Result<String> {
-    // The program may be a script, and the time limit must also end what that starts. Without a limit it stays in
-    // our group, where Ctrl-C reaches it.
+pub fn run(
+    name: &str,
+    command: &mut Command,
+    folder: &TempDir,
+    input: &[u8],
+    time_limit: Option<Duration>,
+) -> Result<String> {
+    // The program may be a script, and what it starts must end with it. On Windows, Ctrl-C reaches them all by itself.
     #[cfg(unix)]
-    if time_limit.is_some() {
-        std::os::unix::process::CommandExt::process_group(command, 0);
-    }
-    let (mut child, log) = start(command, input).context(|| format!("starting {}", command.get_program().display()))?;
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    let (mut child, log) =
+        start(command, folder, input).context(|| format!("starting {}", command.get_program().display()))?;
+    #[cfg(unix)]
+    let _watcher = super::watcher::Watcher::start(&child, folder.path())
+        .inspect_err(|cause| log!(Warning, "Ctrl-C will not end {name}, since no shell can be started: {cause}"));
     let (status, log) = (wait(name, &mut child, time_limit)?, read_log(log)?);
     match status {
         Some(status) if status.code().is_none() => fail!(Aborted, "{name} ended with {status}:\n{log}"),
@@ -47,8 +53,8 @@ pub fn run(name: &str, command: &mut Command, input: &[u8], time_limit: Option<D
 }
 
 /// Its streams are files, because a pipe can fill up, or raise SIGPIPE in the host.
-fn start(command: &mut Command, input: &[u8]) -> Result<(Child, std::fs::File)> {
-    let (mut stdin, log) = (tempfile::tempfile()?, tempfile::tempfile()?);
+fn start(command: &mut Command, folder: &TempDir, input: &[u8]) -> Result<(Child, std::fs::File)> {
+    let (mut stdin, log) = (tempfile::tempfile_in(folder)?, tempfile::tempfile_in(folder)?);
     stdin.write_all(input)?;
     stdin.rewind()?;
     Ok((command.stdin(stdin).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?, log))

@@ -1,6 +1,6 @@
 //! Kernels that are made of a few lines, repeated.
 
-use spirv_tools::assembler::{self, Assembler};
+use halyard_validator::{TargetEnv, assemble};
 
 /// A kernel `main`, which may use `%bool`, `%true`, `%uint` and `%one`.
 pub fn kernel(declarations: &str, body: &str) -> Vec<u8> {
@@ -27,8 +27,7 @@ pub fn named_kernel(names: &str, declarations: &str, body: &str) -> Vec<u8> {
         OpReturn
         OpFunctionEnd"
     );
-    let assembler = assembler::create(Some(spirv_tools::TargetEnv::Vulkan_1_1));
-    assembler.assemble(&text, Default::default()).unwrap().as_bytes().into()
+    bytemuck::cast_slice(&assemble(&text, TargetEnv::Vulkan_1_1).unwrap()).into()
 }
 
 pub fn wgsl(declarations: &str, body: &str) -> String {

@@ -10,11 +10,15 @@ use wgpu_types::{Backend, DeviceType, Features};
 
 /// The fields are in the order that they must drop.
 pub struct SharedDevice {
+    /// On Metal, a second view of the device, which compiles with safe maths.
+    compiler: Option<Box<dyn hal::DynDevice>>,
     pub queue: Box<dyn hal::DynQueue>,
     pub device: Box<dyn hal::DynDevice>,
     /// With only the features that were turned on.
     pub exposed: hal::DynExposedAdapter,
     pub properties: Properties,
+    /// How many bits of a timestamp count.
+    pub timestamp_bits: u32,
     pub options: Options,
 }
 
@@ -42,8 +46,28 @@ impl SharedDevice {
         };
         let hal::DynOpenDevice { device, queue } =
             opened.map_err(|cause| error!(Unavailable, "cannot open {}: {cause}", properties.name))?;
-        Ok(Self { queue, device, exposed, properties, options: options.clone() })
+        #[cfg(target_vendor = "apple")]
+        let compiler = crate::backend::metal::with_safe_math(&*device, features, limits);
+        #[cfg(not(target_vendor = "apple"))]
+        let compiler = None;
+        let timestamp_bits = timestamp_bits(&exposed);
+        Ok(Self { compiler, queue, device, exposed, properties, timestamp_bits, options: options.clone() })
     }
+
+    /// What makes pipelines. They are then the device's own.
+    pub fn compiler(&self) -> &dyn hal::DynDevice {
+        self.compiler.as_deref().unwrap_or(&*self.device)
+    }
+}
+
+/// wgpu-hal uses the first queue family.
+fn timestamp_bits(exposed: &hal::DynExposedAdapter) -> u32 {
+    exposed.adapter.as_any().downcast_ref::<hal::vulkan::Adapter>().map_or(64, |adapter| {
+        let instance = adapter.shared_instance().raw_instance();
+        // SAFETY: the physical device is this instance's.
+        let families = unsafe { instance.get_physical_device_queue_family_properties(adapter.raw_physical_device()) };
+        families[0].timestamp_valid_bits
+    })
 }
 
 fn properties(exposed: &hal::DynExposedAdapter) -> Result<Properties> {

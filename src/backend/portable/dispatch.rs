@@ -2,7 +2,7 @@
 
 use super::encoder::{Encoder, Place};
 use super::memory::buffer;
-use super::objects::{Pipeline, Texture};
+use super::objects::{Pipeline, READS, Texture};
 use super::owned::Owned;
 use crate::backend::Region;
 use crate::backend::{Commands, Descriptor, Dispatch, Grid};
@@ -12,8 +12,7 @@ use std::sync::Arc;
 use wgpu_hal as hal;
 use wgpu_types::{BindingType, BufferBindingType, BufferSize, BufferUses, TextureUses};
 
-/// One scratch buffer may hold both, and neither writes.
-const COUNTS_OR_UNIFORM: BufferUses = BufferUses::INDIRECT.union(BufferUses::UNIFORM);
+const WRITABLE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 const COUNTS_SIZE: usize = 12;
 
 /// What a bind group holds, sorted as wgpu-hal takes it.
@@ -41,7 +40,7 @@ impl Encoder {
         };
         let group = (!resources.entries.is_empty()).then(|| self.create_group(pipeline, &resources)).transpose()?;
         let buffers = resources.buffers.iter().map(|(place, _, uses)| (&*place.buffer, *uses));
-        self.use_buffers(buffers.chain(indirect.iter().map(|place| (&*place.buffer, COUNTS_OR_UNIFORM))));
+        self.use_buffers(buffers.chain(indirect.iter().map(|place| (&*place.buffer, READS))));
         resources.textures.iter().for_each(|&(texture, uses)| self.use_texture(texture, uses));
         let constants = list.constants[dispatch.constants.clone()].as_chunks().0;
         let constants: SmallVec<[_; 32]> = constants.iter().map(|&word| u32::from_ne_bytes(word)).collect();
@@ -76,10 +75,10 @@ impl Encoder {
         Ok(scratch)
     }
 
-    /// A buffer cannot be uniform and storage at once, so a uniform that shares one is copied out.
-    fn place_uniform(&mut self, region: &Region, pipeline: &Pipeline, descriptors: &[Descriptor]) -> Result<Place> {
+    /// A buffer cannot be read-only and writable at once, so a read-only range that shares one is copied out.
+    fn place_read_only(&mut self, region: &Region, pipeline: &Pipeline, descriptors: &[Descriptor]) -> Result<Place> {
         let is_shared = pipeline.entries.iter().any(|&(ty, index)| match (ty, &descriptors[index]) {
-            (BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. }, Descriptor::Buffer(other)) => {
+            (BindingType::Buffer { ty: WRITABLE, .. }, Descriptor::Buffer(other)) => {
                 Arc::ptr_eq(buffer(other), buffer(region))
             }
             _ => false,
@@ -100,10 +99,8 @@ impl Encoder {
                     let size = BufferSize::new(region.length.next_multiple_of(4) as u64);
                     let size = size.ok_or_else(|| error!(Internal, "an empty range is bound"))?;
                     all.buffers.push(match ty {
-                        BufferBindingType::Uniform => {
-                            (self.place_uniform(region, pipeline, descriptors)?, size, COUNTS_OR_UNIFORM)
-                        }
-                        BufferBindingType::Storage { .. } => (Place::of(region), size, BufferUses::STORAGE_READ_WRITE),
+                        WRITABLE => (Place::of(region), size, BufferUses::STORAGE_READ_WRITE),
+                        _ => (self.place_read_only(region, pipeline, descriptors)?, size, READS),
                     });
                     all.buffers.len()
                 }

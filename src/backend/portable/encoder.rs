@@ -1,6 +1,7 @@
 //! A command buffer that is being recorded: its passes, its scratch memory and the barriers between its commands.
 
 use super::device::SharedDevice;
+use super::failures::Outcome;
 use super::memory::buffer;
 use super::objects::{Buffer, Pipeline, Texture};
 use super::owned::Owned;
@@ -36,6 +37,8 @@ impl Place {
 pub struct Encoder {
     pub raw: Box<dyn hal::DynCommandEncoder>,
     pub recorded: Option<Box<dyn hal::DynCommandBuffer>>,
+    /// Whether that succeeded, on an API whose fence does not say.
+    pub outcome: Option<Outcome>,
     /// Each with its pipeline, whose layout must outlive it.
     pub groups: Vec<(Owned<dyn hal::DynBindGroup>, Arc<Pipeline>)>,
     /// Set before `encode` to have each dispatch timed.
@@ -72,6 +75,7 @@ impl Encoder {
         Ok(Self {
             raw,
             recorded: None,
+            outcome: None,
             groups: Vec::new(),
             timestamps: None,
             passes: 0,

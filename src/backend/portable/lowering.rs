@@ -7,8 +7,8 @@ use crate::base::Result;
 use wgpu_types::BufferUses;
 
 impl Encoder {
-    /// Records some of `list`, in `groups`, which it leaves as the next commands find them. After a failure, what is in `recorded` must still be submitted, since
-    /// the states of buffers and images count on it.
+    /// Records some of `list`. `groups` are the debug groups that are open before it, and afterwards those open after it.
+    /// After a failure, what is in `recorded` must still be submitted, since the states of buffers and images count on it.
     pub fn encode(
         &mut self,
         list: &Commands,
@@ -33,6 +33,10 @@ impl Encoder {
             self.resolve(timestamps);
         }
         self.show_to_host();
+        #[cfg(target_vendor = "apple")]
+        {
+            self.outcome = crate::backend::metal::outcome_of(&*self.raw);
+        }
         // SAFETY: it is recording, outside any pass.
         self.recorded = Some(unsafe { self.raw.end_encoding() }?);
         outcome
@@ -71,7 +75,7 @@ impl Encoder {
 
     /// Copies timestamps to where the host can read them. Every one has been written.
     fn resolve(&mut self, timestamps: &Timestamps) {
-        let (results, queries) = (timestamps.results.handle.portable(), 0..timestamps.count);
+        let (results, queries) = (timestamps.ticks.block.handle.portable(), 0..timestamps.count);
         self.use_buffers([(&**results, BufferUses::COPY_DST)]);
         self.show_later(results);
         // SAFETY: it is recording, outside any pass, and the buffer has room for them all.

@@ -6,6 +6,7 @@
 mod device;
 mod dispatch;
 mod encoder;
+mod failures;
 mod images;
 mod lowering;
 mod memory;

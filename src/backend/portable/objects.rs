@@ -29,10 +29,23 @@ impl<Uses: Copy + PartialEq> State<Uses> {
     }
 }
 
+/// All that a dispatch can do with a buffer without writing it. A buffer is in one state for them all.
+pub const READS: BufferUses = BufferUses::INDIRECT.union(BufferUses::UNIFORM).union(BufferUses::STORAGE_READ_ONLY);
+
 pub struct Buffer {
     pub raw: Owned<dyn hal::DynBuffer>,
     pub size: usize,
     pub state: State<BufferUses>,
+    pub is_mapped: bool,
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        if self.is_mapped {
+            // SAFETY: it is mapped, and wgpu-hal destroys only buffers that are not.
+            unsafe { self.raw.device().unmap_buffer(&*self.raw) }
+        }
+    }
 }
 
 impl Buffer {
@@ -42,12 +55,12 @@ impl Buffer {
         let descriptor = hal::BufferDescriptor {
             label,
             size: size as u64,
-            usage: mapping | copies | BufferUses::STORAGE_READ_WRITE | BufferUses::UNIFORM | BufferUses::INDIRECT,
+            usage: mapping | copies | BufferUses::STORAGE_READ_WRITE | READS,
             memory_flags: hal::MemoryFlags::PREFER_COHERENT,
         };
         // SAFETY: the size is not zero, and is within the device's limit.
         let (raw, _) = unsafe { shared.device.create_buffer(&descriptor) }?;
-        Ok(Self { raw: shared.own(raw), size, state: State::new(BufferUses::empty()) })
+        Ok(Self { raw: shared.own(raw), size, state: State::new(BufferUses::empty()), is_mapped: false })
     }
 }
 

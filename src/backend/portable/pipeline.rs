@@ -4,8 +4,8 @@ use super::device::SharedDevice;
 use super::images::format_capabilities;
 use super::objects::Pipeline;
 use crate::backend::wgpu_shared::kernels;
-use crate::backend::{CompileRequest, Compiled, handles};
-use crate::base::{Error, Result};
+use crate::backend::{CompileRequest, Compiled, Workaround, handles};
+use crate::base::{Code, Error, Result};
 use crate::program::{Binding, BindingKind, Constants, EntryPoint, ImageType};
 use crate::translate::portable::{aliasing, stand_in_format};
 use crate::translate::writer::{self, Zeroing};
@@ -17,6 +17,15 @@ use wgpu_hal::{self as hal, TextureFormatCapabilities as Can};
 use wgpu_types::{self as wgt, BindingType, StorageTextureAccess};
 
 pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<Compiled> {
+    compile_as(shared, request, true).or_else(|cause| {
+        let may_need_read_only =
+            cause.code() == Code::Unimplemented && shared.properties.workarounds.has(Workaround::Fxc);
+        if may_need_read_only { compile_as(shared, request, false) } else { Err(cause) }
+    })
+}
+
+/// Unless `all_writable`, a dispatch must copy each read-only range that shares its block with a writable one.
+fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable: bool) -> Result<Compiled> {
     let (entry, properties) = (&request.program.entry_points[request.entry], &shared.properties);
     let limit = properties.max_push_constant_size;
     let mut module = kernels::translate(request, properties)?;
@@ -31,6 +40,9 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
         bindings.remove(index);
     }
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    if all_writable {
+        kernels::make_writable(&mut module);
+    }
     let entries = flatten(shared, &mut module, entry, &bindings)?;
     let push_constant_size = kernels::sizes_in(&module, AddressSpace::Immediate).max().unwrap_or(0).next_multiple_of(4);
     kernels::check_constant_size(push_constant_size, properties)?;
@@ -40,6 +52,8 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
     kernels::check_for_api(request, &module, backend, properties.kind)?;
     if backend == wgt::Backend::Metal {
         ir::metal::prepare(&mut module)?;
+        // Metal allocates each variable in units of 16 bytes.
+        kernels::check_workgroup_memory(&module, 16, properties)?;
     }
     let info = kernels::validate(&module, shared.exposed.features, properties)?;
     let name = module.entry_points[0].name.clone();
@@ -88,7 +102,6 @@ fn flatten(
             StorageTextureAccess::ReadWrite => Can::STORAGE_READ_WRITE,
         })
     };
-    kernels::make_writable(module);
     let mut entries = Vec::new();
     for (_, variable) in module.global_variables.iter() {
         let Some(place) = &variable.binding else { continue };
@@ -117,7 +130,7 @@ fn create(
     immediate_size: u32,
     zero_initialize_workgroup_memory: bool,
 ) -> Result<Pipeline> {
-    let (device, checked) = (&shared.device, shared.options.checked);
+    let (device, checked) = (shared.compiler(), shared.options.checked);
     let visibility = wgt::ShaderStages::COMPUTE;
     let described: Vec<_> = (entries.iter().zip(0..))
         .map(|(&(ty, _), binding)| wgt::BindGroupLayoutEntry { binding, visibility, ty, count: None })

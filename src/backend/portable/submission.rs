@@ -3,8 +3,9 @@
 
 use super::device::SharedDevice;
 use super::encoder::Encoder;
+use super::failures::Failures;
 use super::owned::Owned;
-use super::timing::Timestamps;
+use super::timing::{Ticks, Timestamps};
 use crate::backend::serials::Serials;
 use crate::backend::{Command, Commands, DebugGroups};
 use crate::base::Result;
@@ -16,23 +17,27 @@ use std::time::Duration;
 const PIECE: usize = 256;
 /// Submitting waits past this many pieces: Metal has 4096 command buffers, and DX12 a million descriptors.
 const MAX_RUNNING: usize = 256;
+/// Each timed piece has a query set, and Metal allows a process 32.
+const MAX_RUNNING_TIMED: usize = 16;
 const SPARE_ENCODERS: usize = 16;
 
 /// Counts submissions.
 pub struct Counter {
     fence: Owned<dyn wgpu_hal::DynFence>,
+    failures: Failures,
     pub serials: Serials,
 }
 
 impl Counter {
     pub fn new(shared: &Arc<SharedDevice>) -> Result<Self> {
         // SAFETY: making a fence has no conditions.
-        Ok(Self { fence: shared.own(unsafe { shared.device.create_fence() }?), serials: Serials::default() })
+        let fence = shared.own(unsafe { shared.device.create_fence() }?);
+        Ok(Self { fence, failures: Failures::default(), serials: Serials::default() })
     }
 
     pub fn completed(&self) -> Result<u64> {
         // SAFETY: the fence is this device's.
-        self.serials.poll(|| unsafe { self.fence.device().get_fence_value(&*self.fence) })
+        self.serials.poll(|| self.failures.check(unsafe { self.fence.device().get_fence_value(&*self.fence) }?))
     }
 
     /// The caller learns the outcome from `completed`.
@@ -64,14 +69,14 @@ impl Submitter {
         &mut self,
         list: &Commands,
         counter: &Counter,
-        mut timed: Option<&mut Vec<Arc<Timestamps>>>,
+        mut timed: Option<&mut Vec<Arc<Ticks>>>,
     ) -> Result<()> {
         counter.serials.check_not_lost()?;
         self.epoch += 1;
         let mut groups = DebugGroups::default();
         for commands in list.items.chunks(PIECE) {
             self.retire(counter.serials.completed());
-            while self.running.len() >= MAX_RUNNING {
+            while self.running.len() >= if timed.is_some() { MAX_RUNNING_TIMED } else { MAX_RUNNING } {
                 counter.wait(self.running[0].0, Duration::from_secs(1));
                 self.retire(counter.completed()?);
             }
@@ -81,12 +86,13 @@ impl Submitter {
                 && let count @ 1.. = dispatches.count()
             {
                 let timestamps = Arc::new(Timestamps::new(&self.shared, count)?);
-                encoder.timestamps = Some(timestamps.clone());
-                timed.push(timestamps);
+                timed.push(timestamps.ticks.clone());
+                encoder.timestamps = Some(timestamps);
             }
             let outcome = encoder.encode(list, commands, &mut self.epoch, &mut groups);
             if let Some(recorded) = &encoder.recorded {
                 let serial = counter.serials.advance(|serial| {
+                    encoder.outcome.take().into_iter().for_each(|outcome| counter.failures.watch(serial, outcome));
                     // SAFETY: `&mut self` has the queue to itself, and the encoder is kept until `serial` is reached.
                     unsafe { self.shared.queue.submit(&[&**recorded], &[], (&*counter.fence, serial)) }
                 })?;

@@ -2,18 +2,19 @@
 
 use super::extensions::{self, Enabled, Extension};
 use super::host::Stated;
+use super::physical::PhysicalDevice;
 use crate::BackendKind;
-use crate::backend::{MAX_QUEUES, Properties};
+use crate::backend::{MAX_QUEUES, Properties, Workaround};
 use crate::base::Result;
 use ash::vk::MemoryPropertyFlags as Flags;
 use ash::{ext, khr, vk};
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 
-pub const NVIDIA: u32 = 0x10DE;
-
 pub const COHERENT: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
 pub const CACHED: Flags = Flags::from_raw(COHERENT.as_raw() | Flags::HOST_CACHED.as_raw());
+/// Cached, and perhaps not coherent.
+pub const READBACK: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_CACHED.as_raw());
 pub const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL.as_raw());
 
 #[derive(Default)]
@@ -37,26 +38,25 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn query(adapter: &wgpu_hal::vulkan::Adapter, prefers_compute_family: bool) -> Result<Box<Self>> {
-        let (instance, physical) = (adapter.shared_instance().raw_instance(), adapter.raw_physical_device());
-        let offered = adapter.physical_device_capabilities();
-        let version = offered.properties().api_version.min(adapter.shared_instance().instance_api_version());
+    pub fn query(offered: &PhysicalDevice, prefers_compute_family: bool) -> Result<Box<Self>> {
+        let ((instance, physical), version) = (offered.handles(), offered.version);
         let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
         ensure!(
             version >= vk::API_VERSION_1_2,
             Unavailable,
-            "the device has Vulkan {major}.{minor}, and 1.2 is needed; update its driver"
+            "the device has Vulkan {major}.{minor}, and the vulkan back end needs 1.2; use the portable one"
         );
         let mut this = Box::new(Self { is_1_3: version >= vk::API_VERSION_1_3, ..Self::default() });
-        let is_offered = |it: &&Extension| offered.supports_extension(it.name) || (it.is_in_1_3 && this.is_1_3);
+        let is_offered = |it: &&Extension| offered.has_extension(it.name) || (it.is_in_1_3 && this.is_1_3);
         this.optional = extensions::ALL.iter().filter(is_offered).map(Enabled::new).collect();
         this.extensions =
-            this.optional.iter().map(|it| it.extension.name).filter(|it| offered.supports_extension(it)).collect();
+            this.optional.iter().map(|it| it.extension.name).filter(|it| offered.has_extension(it)).collect();
 
         // SAFETY: the physical device is this instance's, and each chained structure is one it knows.
         unsafe {
-            let families = instance.get_physical_device_queue_family_properties(physical);
-            let family = choose_family(&families, prefers_compute_family || offered.properties().vendor_id == NVIDIA);
+            let families = &offered.families;
+            let family =
+                choose_family(families, prefers_compute_family || offered.workarounds.has(Workaround::ComputeQueues));
             let family = family.ok_or_else(|| error!(Unavailable, "the device has no compute queue"))?;
             (this.family, this.family_properties) = (family as u32, families[family]);
             this.memory = instance.get_physical_device_memory_properties(physical);
@@ -88,11 +88,32 @@ impl Capabilities {
             instance.get_physical_device_features2(physical, &mut features);
             this.core = features.features;
         }
-        // These are for debuggers and protected video, and can slow everything else.
-        this.core_1_1.protected_memory = vk::FALSE;
-        this.core_1_2.buffer_device_address_capture_replay = vk::FALSE;
-        this.core_1_2.buffer_device_address_multi_device = vk::FALSE;
+        this.leave_off_harmful_features();
         Ok(this)
+    }
+
+    fn leave_off_harmful_features(&mut self) {
+        let features = &mut self.core_1_2;
+        for feature in [
+            // These are for debuggers and protected video, and can slow everything else.
+            &mut self.core_1_1.protected_memory,
+            &mut features.buffer_device_address_capture_replay,
+            &mut features.buffer_device_address_multi_device,
+        ] {
+            *feature = vk::FALSE;
+        }
+        if self.limits_1_2.robust_buffer_access_update_after_bind == vk::FALSE {
+            // Such a device forbids these beside `robustBufferAccess`.
+            features.descriptor_binding_uniform_buffer_update_after_bind = vk::FALSE;
+            features.descriptor_binding_storage_buffer_update_after_bind = vk::FALSE;
+            features.descriptor_binding_uniform_texel_buffer_update_after_bind = vk::FALSE;
+            features.descriptor_binding_storage_texel_buffer_update_after_bind = vk::FALSE;
+        }
+        if features.vulkan_memory_model_device_scope == vk::FALSE {
+            // Without that, the memory model would forbid every ordinary kernel's atomics.
+            features.vulkan_memory_model = vk::FALSE;
+            features.vulkan_memory_model_availability_visibility_chains = vk::FALSE;
+        }
     }
 
     /// Keeps only what the host has turned on.
@@ -163,7 +184,7 @@ impl Capabilities {
         names
     }
 
-    pub fn properties(&self, name: &str) -> Properties {
+    pub fn properties(&self, physical: &PhysicalDevice) -> Properties {
         let (limits, subgroups, size) = (&self.general.limits, &self.subgroup_limits, self.limits_1_1.subgroup_size);
         let features = self.feature_names();
         let can_choose = features.contains("subgroupSizeControl")
@@ -171,21 +192,17 @@ impl Capabilities {
         let largest_heap = self.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).max().unwrap_or(0);
         let sizes = [self.limits_1_1.max_memory_allocation_size, self.buffer_limits.max_buffer_size, largest_heap];
         let max_allocation_size = sizes.into_iter().filter(|&size| size > 0).min().unwrap_or(0) as usize;
+        let has_memory =
+            |flags| self.memory.memory_types_as_slice().iter().any(|kind| kind.property_flags.contains(flags));
         Properties {
-            name: name.into(),
+            name: physical.info.name.clone(),
             kind: BackendKind::Vulkan,
             api: "Vulkan",
             is_hosts: false,
-            loop_limit: Properties::loop_limit_of(
-                name,
-                &self.limits_1_2.driver_info_as_c_str().unwrap_or_default().to_string_lossy(),
-            ),
+            workarounds: physical.workarounds.clone(),
             software: self.general.device_type == vk::PhysicalDeviceType::CPU,
-            unified_memory: self
-                .memory
-                .memory_types_as_slice()
-                .iter()
-                .any(|kind| kind.property_flags.contains(UNIFIED)),
+            unified_memory: has_memory(UNIFIED),
+            needs_readback_blocks: has_memory(READBACK) && !has_memory(CACHED),
             queue_count: self.queue_count(),
             has_timestamps: self.family_properties.timestamp_valid_bits > 0,
             binds_whole_words: false,
@@ -195,6 +212,11 @@ impl Capabilities {
                 subgroups.min_subgroup_size..=subgroups.max_subgroup_size
             } else {
                 size..=size
+            },
+            max_workgroup_subgroups: if can_choose {
+                subgroups.max_compute_workgroup_subgroups.max(1)
+            } else {
+                u32::MAX
             },
             max_workgroup_count: limits.max_compute_work_group_count,
             max_workgroup_size: limits.max_compute_work_group_size,
@@ -236,9 +258,9 @@ pub struct Advice {
 }
 
 impl Advice {
-    pub fn new(adapter: &wgpu_hal::vulkan::Adapter, prefers_compute_family: bool) -> Result<Self> {
+    pub fn new(physical: &PhysicalDevice, prefers_compute_family: bool) -> Result<Self> {
         static PRIORITIES: [f32; MAX_QUEUES] = [1.0; _];
-        let mut capabilities = Capabilities::query(adapter, prefers_compute_family)?;
+        let mut capabilities = Capabilities::query(physical, prefers_compute_family)?;
         let names: Vec<_> = capabilities.extensions.iter().map(|name| name.as_ptr()).collect();
         let queues = vk::DeviceQueueCreateInfo::default()
             .queue_family_index(capabilities.family)
@@ -257,8 +279,7 @@ impl Advice {
     }
 }
 
-/// The first family that computes, unless one that cannot draw is better. It is on NVIDIA, where its barriers and
-/// round trips are a seventh quicker, and wherever only it has a second queue.
+/// The first family that computes, unless one that cannot draw is better, as it is where only it has a second queue.
 fn choose_family(families: &[vk::QueueFamilyProperties], is_always_better: bool) -> Option<usize> {
     let can = |index: usize, flags| families[index].queue_flags.contains(flags);
     let mut computing = (0..families.len()).filter(|&index| can(index, vk::QueueFlags::COMPUTE));

@@ -1,8 +1,7 @@
 //! A kernel's SPIR-V for this device, from the cache where that is quicker.
 
-use super::capabilities::NVIDIA;
 use super::device::SharedDevice;
-use crate::backend::CompileRequest;
+use crate::backend::{CompileRequest, Workaround};
 use crate::base::{Context, Result, trace};
 use crate::cache::{self, Kind};
 use crate::program::Module;
@@ -15,7 +14,8 @@ pub fn for_device(shared: &SharedDevice, request: &CompileRequest) -> Result<Vul
         checked: options.checked,
         keep_uniform_constants: options.force.uniform_constants,
         zero_initializes_workgroups: shared.properties.features.contains("shaderZeroInitializeWorkgroupMemory"),
-        distrusts_read_only: shared.physical().vendor_id == NVIDIA || options.force.no_read_only_hints,
+        distrusts_read_only: shared.properties.workarounds.has(Workaround::NoReadOnlyHints)
+            || options.force.no_read_only_hints,
     };
     let translate = || {
         let _span = trace::span(|| format!("translate {}", entry.name));

@@ -2,14 +2,14 @@
 
 use super::capabilities::{Advice, Capabilities};
 use super::host::{HostDevice, QueueLock};
-use super::instance;
+use super::physical::PhysicalDevice;
 use crate::Options;
 use crate::backend::Properties;
 use crate::backend::serials::{Serials, device_lost};
 use crate::base::{Error, Result};
 use ash::{ext, khr, vk};
 use parking_lot::Mutex;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 pub struct SharedDevice {
     pub device: ash::Device,
@@ -23,6 +23,8 @@ pub struct SharedDevice {
     pub memory_types: vk::PhysicalDeviceMemoryProperties,
     /// Bytes of device memory that the host has mapped although it cannot cache them.
     pub window_used: AtomicU64,
+    /// How many `VkDeviceMemory` objects Halyard has.
+    allocations: AtomicU32,
     /// Zero without the extension.
     pub max_push_descriptors: usize,
     pub family: u32,
@@ -35,7 +37,7 @@ pub struct SharedDevice {
     pub properties: Properties,
     pub options: Options,
     /// Last, since it keeps the instance.
-    pub adapter: wgpu_hal::vulkan::Adapter,
+    pub physical: PhysicalDevice,
 }
 
 /// Counts one queue's submissions.
@@ -70,14 +72,14 @@ impl From<vk::Result> for Error {
 }
 
 impl SharedDevice {
-    pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
-        let Advice { info, capabilities, .. } = &Advice::new(&exposed.adapter, options.prefers_compute_family)?;
-        let (instance, physical) = instance::of(&exposed.adapter);
+    pub fn open(physical: PhysicalDevice, options: &Options) -> Result<Self> {
+        let Advice { info, capabilities, .. } = &Advice::new(&physical, options.prefers_compute_family)?;
+        let (instance, raw) = physical.handles();
         let queues: Vec<_> = (0..capabilities.queue_count() as u32).collect();
-        // SAFETY: the device is made from this adapter with only what it offers, and with these queues.
+        // SAFETY: the device is made from this physical device with only what it offers, and with these queues.
         unsafe {
-            let device = instance.create_device(physical, info, None)?;
-            Self::on(device, exposed, capabilities, &queues, options).with_counters()
+            let device = instance.create_device(raw, info, None)?;
+            Self::on(device, physical, capabilities, &queues, options).with_counters()
         }
     }
 
@@ -86,29 +88,28 @@ impl SharedDevice {
     pub unsafe fn wrap(host: HostDevice, options: &Options) -> Result<Self> {
         // SAFETY: the caller's contract.
         unsafe {
-            let (exposed, stated) = (instance::adapter(&host.instance, host.physical)?, host.stated()?);
-            let mut capabilities = Capabilities::query(&exposed.adapter, false)?;
+            let (physical, stated) = (PhysicalDevice::find(&host.instance, host.physical)?, host.stated()?);
+            let mut capabilities = Capabilities::query(&physical, false)?;
             let (queues, family_properties) = host.queues()?;
             capabilities.restrict(&stated);
             (capabilities.family, capabilities.family_properties) = (host.family, family_properties);
-            let mut this = Self::on(host.load()?, exposed, &capabilities, &queues, options);
+            let mut this = Self::on(host.load()?, physical, &capabilities, &queues, options);
             (this.properties.is_hosts, this.families, this.host_lock) = (true, host.families(), host.lock);
             this.with_counters()
         }
     }
 
     /// # Safety
-    /// The device is the adapter's, and has these capabilities, and these queues of their family.
+    /// The device is that physical device's, and has these capabilities, and these queues of their family.
     unsafe fn on(
         device: ash::Device,
-        exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>,
+        physical: PhysicalDevice,
         capabilities: &Capabilities,
         queues: &[u32],
         options: &Options,
     ) -> Self {
-        let (adapter, family) = (exposed.adapter, capabilities.family);
-        let (instance, _) = instance::of(&adapter);
-        let has_names = adapter.shared_instance().extensions().contains(&ext::debug_utils::NAME);
+        let ((instance, _), family) = (physical.handles(), capabilities.family);
+        let has_names = physical.instance.shared_instance().extensions().contains(&ext::debug_utils::NAME);
         let queue_count = if options.force.queues { crate::backend::MAX_QUEUES } else { queues.len() };
         Self {
             push_descriptors: khr::push_descriptor::Device::new(instance, &device),
@@ -119,6 +120,7 @@ impl SharedDevice {
             uuid: capabilities.limits_1_1.device_uuid,
             memory_types: capabilities.memory,
             window_used: AtomicU64::new(0),
+            allocations: AtomicU32::new(0),
             max_push_descriptors: if options.force.descriptor_sets { 0 } else { capabilities.max_push_descriptors() },
             family,
             families: vec![family],
@@ -127,9 +129,9 @@ impl SharedDevice {
             host_lock: None,
             counters: Vec::new(),
             device,
-            properties: Properties { queue_count, ..capabilities.properties(&exposed.info.name) },
+            properties: Properties { queue_count, ..capabilities.properties(&physical) },
             options: options.clone(),
-            adapter,
+            physical,
         }
     }
 
@@ -169,20 +171,56 @@ impl SharedDevice {
         }
     }
 
-    pub fn physical(&self) -> vk::PhysicalDeviceProperties {
-        self.adapter.physical_device_capabilities().properties()
-    }
-
     /// A loss that any queue has seen.
     pub fn check_not_lost(&self) -> Result<()> {
         self.counters.iter().try_for_each(|counter| counter.serials.check_not_lost())
     }
 
-    /// Vulkan lists the plainer and the faster types first.
-    pub fn memory_type(&self, allowed: u32, flags: vk::MemoryPropertyFlags) -> Result<u32> {
-        let fits =
-            |(kind, index): &(&vk::MemoryType, u32)| allowed >> index & 1 != 0 && kind.property_flags.contains(flags);
-        let found = self.memory_types.memory_types_as_slice().iter().zip(0..).find(fits);
-        found.map(|(_, index)| index).ok_or_else(|| error!(Unavailable, "the device has no {flags:?} memory for this"))
+    /// Memory of one of the `allowed` types that has these flags.
+    ///
+    /// # Safety
+    /// What is chained to `info` is valid for the device.
+    pub unsafe fn allocate(
+        &self,
+        info: vk::MemoryAllocateInfo,
+        allowed: u32,
+        flags: vk::MemoryPropertyFlags,
+    ) -> Result<vk::DeviceMemory> {
+        let info = info.memory_type_index(self.memory_type(allowed, flags, info.allocation_size)?);
+        let limit = self.physical.properties.limits.max_memory_allocation_count;
+        let counted = self
+            .allocations
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |count| (count < limit).then(|| count + 1));
+        ensure!(
+            counted.is_ok(),
+            ResourceExhausted,
+            "the device has reached its limit of {limit} allocations; each image and each large buffer takes one"
+        );
+        // SAFETY: the caller's contract, and the size and the count are within the limits.
+        let memory = unsafe { self.device.allocate_memory(&info, None) };
+        Ok(memory.inspect_err(|_| _ = self.allocations.fetch_sub(1, Ordering::Relaxed))?)
+    }
+
+    /// # Safety
+    /// The memory is null or came from `allocate`, and nothing uses it.
+    pub unsafe fn free(&self, memory: vk::DeviceMemory) {
+        // SAFETY: the caller's contract.
+        unsafe { self.device.free_memory(memory, None) };
+        self.allocations.fetch_sub((memory != vk::DeviceMemory::null()).into(), Ordering::Relaxed);
+    }
+
+    /// The first whose heap is large enough. Vulkan lists the plainer and the faster types first.
+    fn memory_type(&self, allowed: u32, flags: vk::MemoryPropertyFlags, size: u64) -> Result<u32> {
+        let kinds = self.memory_types.memory_types_as_slice().iter().zip(0..);
+        let mut heaps = kinds
+            .filter(|(kind, index)| allowed >> index & 1 != 0 && kind.property_flags.contains(flags))
+            .map(|(kind, index)| (self.memory_types.memory_heaps[kind.heap_index as usize].size, index));
+        let Some((largest, _)) = heaps.clone().max() else {
+            fail!(Unavailable, "the device has no {flags:?} memory for this")
+        };
+        let found = heaps.find(|&(heap, _)| size <= heap).map(|(_, index)| index);
+        found.ok_or_else(|| {
+            error!(ResourceExhausted, "{size} bytes are over the device's {largest} of {flags:?} memory")
+        })
     }
 }

@@ -1,11 +1,10 @@
 //! Images, samplers and buffer views. An image is in the general layout, except during a transfer.
 
 use super::device::SharedDevice;
-use super::{instance, memory, objects};
-use crate::backend::resources::texture_format;
+use super::{memory, objects};
 use crate::backend::{Abilities, Command, Image, ImageShape, Region, handles};
 use crate::base::Result;
-use crate::program::{Addressing, ImageFormat, SamplerState};
+use crate::program::{Addressing, Channel, ImageFormat, SamplerState};
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 use std::sync::Arc;
 
@@ -18,9 +17,28 @@ const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     layer_count: vk::REMAINING_ARRAY_LAYERS,
 };
 
+fn vulkan_format(format: ImageFormat) -> vk::Format {
+    use vk::Format as F;
+    let by_channels = match format.channel {
+        Channel::Unorm8 => [F::R8_UNORM, F::R8G8_UNORM, F::R8G8B8A8_UNORM],
+        Channel::Snorm8 => [F::R8_SNORM, F::R8G8_SNORM, F::R8G8B8A8_SNORM],
+        Channel::Uint8 => [F::R8_UINT, F::R8G8_UINT, F::R8G8B8A8_UINT],
+        Channel::Sint8 => [F::R8_SINT, F::R8G8_SINT, F::R8G8B8A8_SINT],
+        Channel::Unorm16 => [F::R16_UNORM, F::R16G16_UNORM, F::R16G16B16A16_UNORM],
+        Channel::Snorm16 => [F::R16_SNORM, F::R16G16_SNORM, F::R16G16B16A16_SNORM],
+        Channel::Uint16 => [F::R16_UINT, F::R16G16_UINT, F::R16G16B16A16_UINT],
+        Channel::Sint16 => [F::R16_SINT, F::R16G16_SINT, F::R16G16B16A16_SINT],
+        Channel::Float16 => [F::R16_SFLOAT, F::R16G16_SFLOAT, F::R16G16B16A16_SFLOAT],
+        Channel::Uint32 => [F::R32_UINT, F::R32G32_UINT, F::R32G32B32A32_UINT],
+        Channel::Sint32 => [F::R32_SINT, F::R32G32_SINT, F::R32G32B32A32_SINT],
+        Channel::Float32 => [F::R32_SFLOAT, F::R32G32_SFLOAT, F::R32G32B32A32_SFLOAT],
+    };
+    by_channels[usize::from(format.channels / 2)]
+}
+
 fn describe(shared: &Arc<SharedDevice>, format: ImageFormat) -> (vk::Format, vk::FormatProperties) {
-    let (instance, physical) = instance::of(&shared.adapter);
-    let raw = shared.adapter.texture_format_as_raw(texture_format(format));
+    let (instance, physical) = shared.physical.handles();
+    let raw = vulkan_format(format);
     // SAFETY: the physical device is this instance's.
     (raw, unsafe { instance.get_physical_device_format_properties(physical, raw) })
 }
@@ -107,11 +125,8 @@ pub fn create_image(shared: &Arc<SharedDevice>, shape: &ImageShape) -> Result<(h
     unsafe {
         (owned.raw, owned.usage) = (device.create_image(&info, None)?, usage);
         let needs = device.get_image_memory_requirements(owned.raw);
-        let index = shared.memory_type(needs.memory_type_bits, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-        owned.memory = device.allocate_memory(
-            &vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index),
-            None,
-        )?;
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+        owned.memory = shared.allocate(info, needs.memory_type_bits, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
         device.bind_image_memory(owned.raw, owned.memory, 0)?;
         with_view(owned, shape)
     }
@@ -169,7 +184,7 @@ pub fn create_texels(
     region: &Region,
     format: ImageFormat,
 ) -> Result<(handles::Texels, Abilities)> {
-    let limits = shared.adapter.physical_device_capabilities().properties().limits;
+    let limits = &shared.physical.properties.limits;
     let (count, limit, alignment) =
         (region.length / format.size(), limits.max_texel_buffer_elements, limits.min_texel_buffer_offset_alignment);
     ensure!(count <= limit as usize, OutOfRange, "{count} texels are over the device's limit of {limit}");

@@ -1,11 +1,12 @@
-//! Vulkan instances, Halyard's own and the host's, in the form that wgpu-hal lists devices from.
+//! Vulkan instances, Halyard's own and the host's, in the form that wgpu-hal can open devices from.
 
 use crate::base::Result;
 use ash::{ext, khr, vk};
 use std::ffi::CStr;
-use wgpu_hal::vulkan::Adapter;
-pub use wgpu_hal::vulkan::Instance;
+use std::sync::Arc;
 use wgpu_types::InstanceFlags;
+
+pub type Instance = Arc<wgpu_hal::vulkan::Instance>;
 
 pub const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// Halyard uses nothing of later versions.
@@ -23,8 +24,8 @@ pub fn create(entry: ash::Entry, wants_validation: bool) -> Result<Instance> {
     // SAFETY: only what the loader offers is asked for, and wgpu-hal is told what that was.
     unsafe {
         let version = entry.try_enumerate_instance_version()?.map_or(vk::API_VERSION_1_0, |it| it.min(LATEST));
-        let extensions =
-            Instance::desired_extensions(&entry, version, InstanceFlags::DEBUG).map_err(|cause| refusal(&cause))?;
+        let extensions = wgpu_hal::vulkan::Instance::desired_extensions(&entry, version, InstanceFlags::DEBUG)
+            .map_err(|cause| refusal(&cause))?;
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let layers = if wants_validation { entry.enumerate_instance_layer_properties()? } else { Vec::new() };
         let has_layer = layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
@@ -73,32 +74,17 @@ unsafe fn from_raw(
     extensions: Vec<&'static CStr>,
     is_hosts: bool,
 ) -> Result<Instance> {
-    let flags = if is_hosts { InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER } else { InstanceFlags::empty() };
+    // Drivers such as WSL2's work, although they have not been through Khronos' tests.
+    let flags = InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
     let (thresholds, swapchains) = (Default::default(), wgpu_types::VulkanSwapchainKind::Native);
     // With a callback, wgpu-hal does not destroy the instance.
     let keep = is_hosts.then(|| Box::new(|| ()) as wgpu_hal::DropCallback);
     // SAFETY: the caller's contract.
     unsafe {
-        Instance::from_raw(entry, raw, version, 0, None, extensions, flags, thresholds, false, swapchains, None, keep)
+        wgpu_hal::vulkan::Instance::from_raw(
+            entry, raw, version, 0, None, extensions, flags, thresholds, false, swapchains, None, keep,
+        )
     }
+    .map(Arc::new)
     .map_err(|cause| error!(Unavailable, "the Vulkan instance cannot be used: {cause}"))
-}
-
-/// Refuses a physical device that is not the instance's.
-pub fn adapter(
-    instance: &Instance,
-    physical: vk::PhysicalDevice,
-) -> Result<wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>> {
-    // SAFETY: the instance is alive.
-    let known = unsafe { instance.shared_instance().raw_instance().enumerate_physical_devices() }?;
-    ensure!(
-        known.contains(&physical),
-        InvalidArgument,
-        "the VkPhysicalDevice {physical:?} is not one of the instance's"
-    );
-    instance.expose_adapter(physical).ok_or_else(|| error!(Unavailable, "the VkPhysicalDevice cannot be used"))
-}
-
-pub fn of(adapter: &Adapter) -> (&ash::Instance, vk::PhysicalDevice) {
-    (adapter.shared_instance().raw_instance(), adapter.raw_physical_device())
 }

@@ -1,9 +1,9 @@
 //! Blocks: one allocation with one buffer over it.
 
-use super::capabilities::{CACHED, COHERENT, UNIFIED};
+use super::capabilities::{CACHED, COHERENT, READBACK, UNIFIED};
+use super::debug;
 use super::device::SharedDevice;
 use super::objects::Buffer;
-use super::{debug, instance};
 use crate::backend::{Block, BlockRequest, Mapping, MemoryClass, Region, handles};
 use crate::base::Result;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
@@ -22,6 +22,14 @@ pub fn buffer(region: &Region) -> vk::Buffer {
     region.block().handle.vulkan().raw
 }
 
+/// Lets the host see what the device has written, where memory is not coherent.
+pub fn refresh(region: &Region) -> Result<()> {
+    let Buffer { shared, memory, is_incoherent: true, .. } = region.block().handle.vulkan() else { return Ok(()) };
+    let whole = vk::MappedMemoryRange::default().memory(*memory).size(vk::WHOLE_SIZE);
+    // SAFETY: all of it is mapped, and the host never writes it.
+    Ok(unsafe { shared.device.invalidate_mapped_memory_ranges(&[whole]) }?)
+}
+
 /// Whether a block of device memory should be in the window. A small window is shared with the driver and with other
 /// processes, so only small blocks go there, and take no more than a quarter of it.
 fn fits_window(memory: &vk::PhysicalDeviceMemoryProperties, used: u64, size: usize) -> bool {
@@ -35,11 +43,12 @@ fn fits_window(memory: &vk::PhysicalDeviceMemoryProperties, used: u64, size: usi
 }
 
 pub fn create(shared: &Arc<SharedDevice>, request: BlockRequest) -> Result<Block> {
-    let BlockRequest { size, class, name, is_exportable } = request;
+    let BlockRequest { size, class, name, is_exportable, is_readback } = request;
     let (force, used) = (shared.options.force, shared.window_used.load(Ordering::Relaxed));
     let is_exportable = is_exportable && class == MemoryClass::Device && check_files(shared).is_ok();
     let preferences: &[Flags] = match class {
         _ if is_exportable => &[flags_of_files(shared)],
+        _ if is_readback => &[READBACK, COHERENT],
         MemoryClass::Device if force.staging => &[Flags::DEVICE_LOCAL],
         MemoryClass::Device if shared.properties.unified_memory && !force.window => &[UNIFIED],
         MemoryClass::Device if fits_window(&shared.memory_types, used, size) => &[WINDOW, Flags::DEVICE_LOCAL],
@@ -81,7 +90,7 @@ pub fn check_files(shared: &SharedDevice) -> Result<()> {
         Unavailable,
         "{name} does not have VK_KHR_external_memory_fd turned on"
     );
-    let (instance, physical) = instance::of(&shared.adapter);
+    let (instance, physical) = shared.physical.handles();
     let info = vk::PhysicalDeviceExternalBufferInfo::default().usage(usage(shared)).handle_type(FILE);
     let mut properties = vk::ExternalBufferProperties::default();
     // SAFETY: the physical device is this instance's.
@@ -196,8 +205,8 @@ unsafe fn build(
                 info.push_next(&mut pointer)
             }
         };
-        let index = shared.memory_type(needs.memory_type_bits & importable.memory_type_bits, flags)?;
-        owned.memory = device.allocate_memory(&info.memory_type_index(index), None)?;
+        owned.memory = shared.allocate(info, needs.memory_type_bits & importable.memory_type_bits, flags)?;
+        owned.is_incoherent = flags == READBACK;
         device.bind_buffer_memory(owned.raw, owned.memory, 0)?;
         let mapped = match origin {
             Origin::Host(memory) => memory,

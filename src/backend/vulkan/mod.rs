@@ -1,4 +1,4 @@
-//! The Vulkan back end: raw Vulkan, on a device that wgpu-hal finds or on the host's. Only that gives reusable command
+//! The Vulkan back end: raw Vulkan, on a device of Halyard's own or on the host's. Only that gives reusable command
 //! buffers, push descriptors, several queues, specialisation and required subgroup sizes.
 
 mod barriers;
@@ -12,8 +12,10 @@ mod extensions;
 mod host;
 mod images;
 pub mod instance;
+mod matrices;
 mod memory;
 pub mod objects;
+mod physical;
 mod pipeline;
 mod sharing;
 mod submission;
@@ -21,6 +23,7 @@ mod timing;
 
 pub use capabilities::Advice;
 pub use host::{HostDevice, QueueLock};
+pub use physical::PhysicalDevice;
 pub use sharing::{HostBuffer, HostImage, Sharing};
 
 use super::{
@@ -45,8 +48,8 @@ pub struct Vulkan {
 }
 
 impl Vulkan {
-    pub fn open(exposed: wgpu_hal::ExposedAdapter<wgpu_hal::api::Vulkan>, options: &Options) -> Result<Self> {
-        SharedDevice::open(exposed, options).map(Self::on)
+    pub fn open(physical: PhysicalDevice, options: &Options) -> Result<Self> {
+        SharedDevice::open(physical, options).map(Self::on)
     }
 
     /// # Safety
@@ -82,6 +85,12 @@ impl Backend for Vulkan {
         unsafe { memory::import(&self.shared, memory, size) }
     }
 
+    unsafe fn read(&self, source: &Region, bytes: &mut [u8]) -> Result<()> {
+        memory::refresh(source)?;
+        // SAFETY: the caller's contract.
+        unsafe { source.read_mapped(bytes) }
+    }
+
     fn create_image(&self, shape: &ImageShape) -> Result<(handles::Image, Abilities)> {
         images::create_image(&self.shared, shape)
     }
@@ -112,8 +121,7 @@ impl Backend for Vulkan {
         let timestamps = Timestamps::new(&self.shared, submission.batches[0].commands.dispatches().count())?;
         // SAFETY: the caller's contract.
         unsafe { self.submitters[submission.queue].lock().submit(submission, Some(&timestamps)) }?;
-        let period = self.shared.physical().limits.timestamp_period;
-        Ok(Box::new(move || timestamps.read(period)))
+        Ok(Box::new(move || timestamps.read()))
     }
 
     fn submitted(&self, queue: usize) -> u64 {

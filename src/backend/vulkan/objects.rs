@@ -45,13 +45,15 @@ object! {
         usage: vk::BufferUsageFlags,
         borrows_raw: bool,
         borrows_memory: bool,
+        /// The host must invalidate its mapping before it reads.
+        is_incoherent: bool,
     }
     |this, device| {
         if !this.borrows_raw {
             device.destroy_buffer(this.raw, None);
         }
         if !this.borrows_memory {
-            device.free_memory(this.memory, None);
+            this.shared.free(this.memory);
         }
         this.shared.window_used.fetch_sub(this.window_bytes, Ordering::Relaxed);
     }
@@ -70,7 +72,7 @@ object! {
         if !this.borrows_raw {
             device.destroy_image(this.raw, None);
         }
-        device.free_memory(this.memory, None);
+        this.shared.free(this.memory);
     }
 }
 

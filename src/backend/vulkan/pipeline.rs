@@ -52,6 +52,9 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
         .stage(vk::ShaderStageFlags::COMPUTE)
         .name(&symbol)
         .specialization_info(&specialization);
+    if entry.features.contains("cooperativeMatrix") {
+        stage.flags = super::matrices::check(shared, request, &code)?;
+    }
     let mut subgroups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
     if let Some(size) = request.subgroup_size {
         subgroups.required_subgroup_size = size;
@@ -59,7 +62,7 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
     }
 
     let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, pipeline_cache_uuid, .. } =
-        shared.physical();
+        shared.physical.properties;
     let settings = format!(
         "{vendor_id} {device_id} {driver_version} {pipeline_cache_uuid:?} {:?} {:?} {:?} {}",
         request.values, request.subgroup_size, pipeline.descriptors, pipeline.pushes_descriptors

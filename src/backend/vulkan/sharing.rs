@@ -1,7 +1,7 @@
 //! Buffers, images and semaphores that the host uses too: by their handles, or through file descriptors.
 
 use super::device::SharedDevice;
-use super::{images, instance, memory, objects};
+use super::{images, memory, objects};
 use crate::backend::{Block, Image, ImageShape, MemoryClass, Region, Timeline, Usage, handles, reserve_locations};
 use crate::base::{Result, descriptors};
 use ash::vk::{self, BufferUsageFlags as Flags, Handle};
@@ -52,7 +52,7 @@ pub struct HostImage {
 
 impl Sharing<'_> {
     pub fn handles(self) -> Handles {
-        let (instance, physical) = instance::of(&self.shared.adapter);
+        let (instance, physical) = self.shared.physical.handles();
         let SharedDevice { ref device, family, uuid, .. } = **self.shared;
         Handles { instance: instance.handle(), physical, device: device.handle(), family, uuid }
     }
@@ -190,7 +190,7 @@ impl Sharing<'_> {
 
     fn check_semaphore_files(self) -> Result<()> {
         use vk::ExternalSemaphoreFeatureFlags as Can;
-        let (instance, physical) = instance::of(&self.shared.adapter);
+        let (instance, physical) = self.shared.physical.handles();
         let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(FILE).push_next(&mut timeline);
         let mut properties = vk::ExternalSemaphoreProperties::default();

@@ -29,8 +29,8 @@ impl Timestamps {
         Ok(Arc::new(Self { shared: shared.clone(), pool, count }))
     }
 
-    /// Call it once the submission is done. `period` is the nanoseconds in a tick.
-    pub fn read(&self, period: f32) -> Result<Vec<Range<Duration>>> {
+    /// Call it once the submission is done.
+    pub fn read(&self) -> Result<Vec<Range<Duration>>> {
         let mut ticks = vec![0u64; self.count as usize];
         // SAFETY: there is room for every query, and each has been written.
         unsafe {
@@ -41,6 +41,8 @@ impl Timestamps {
                 vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT,
             )
         }?;
-        Ok(crate::backend::timing::intervals(&ticks, period))
+        let SharedDevice { physical, family, .. } = &*self.shared;
+        let bits = physical.families[*family as usize].timestamp_valid_bits;
+        Ok(crate::backend::timing::intervals(&ticks, physical.properties.limits.timestamp_period, bits))
     }
 }

@@ -10,7 +10,7 @@ use super::objects::{Buffer, Entry, Variant};
 use super::pipeline;
 use super::provider::{Object, PassCall, Resource};
 use crate::backend::{Commands, CompileRequest, Descriptor, Dispatch, Grid};
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 use crate::program::{Format, Program, SpecValues};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -184,7 +184,7 @@ impl Lowering<'_> {
                 &CompileRequest { program, entry: 0, values, subgroup_size: None, needs_one_invocation: false },
             )
         };
-        let merge = self.kept.merge.get_or_try_init(|| threads::on_large_stack(compile).map(Arc::new))?.clone();
+        let merge = self.kept.merge.get_or_try_init(|| helpers::on_large_stack(compile).map(Arc::new))?.clone();
         let (variant, workgroups) = (&merge.handle.webgpu().primary, spans[0].length.div_ceil(256).min(MAX_WORKGROUPS));
         self.enter_pass(false);
         self.run(variant, &spans.map(Bound::Buffer), &[], PassCall::Dispatch([workgroups as u32, 1, 1]))

@@ -4,6 +4,7 @@
 //! the host must reach has a *shadow* in host memory. And it forbids several ways of binding one buffer twice, which
 //! `dispatch` works around.
 
+#[cfg(feature = "webgpu")]
 mod builtin;
 mod device;
 mod dispatch;
@@ -17,6 +18,7 @@ mod provider;
 mod shadows;
 mod submission;
 
+#[cfg(feature = "webgpu")]
 pub use builtin::Builtin;
 pub use host::{Host, HostDevice};
 
@@ -110,7 +112,7 @@ impl Backend for Webgpu {
     unsafe fn submit_timed(&self, submission: &Submission) -> Result<Timer> {
         let (ticks, period) = (Arc::default(), self.shared.provider.description().timestamp_period);
         self.submitter.lock().submit(submission.batches[0].commands, &self.serials, Some(&ticks))?;
-        Ok(Box::new(move || Ok(super::timing::intervals(&ticks.lock(), period))))
+        Ok(Box::new(move || Ok(super::timing::intervals(&ticks.lock(), period, 64))))
     }
 
     fn submitted(&self, _queue: usize) -> u64 {

@@ -7,7 +7,7 @@ use super::objects::{Entry, Pipeline, Variant};
 use super::provider::Shader;
 use crate::backend::wgpu_shared::kernels;
 use crate::backend::{CompileRequest, Compiled, handles};
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 use crate::program::{Binding, Constants, EntryPoint};
 use crate::translate::portable::{CONSTANTS, aliasing};
 use naga::{AddressSpace, ResourceBinding};
@@ -54,7 +54,7 @@ pub fn compile(shared: &SharedDevice, request: &CompileRequest) -> Result<Compil
 pub fn writable<'a>(shared: &SharedDevice, pipeline: &'a Pipeline) -> Result<&'a Variant> {
     let Some(shader) = &pipeline.shader else { return Ok(&pipeline.primary) };
     pipeline.writable.get_or_try_init(|| {
-        threads::on_large_stack(|| {
+        helpers::on_large_stack(|| {
             let (mut shader, mut entries) = (shader.clone(), pipeline.primary.entries.clone());
             kernels::make_writable(&mut shader.module);
             for entry in &mut entries {

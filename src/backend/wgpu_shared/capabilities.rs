@@ -1,7 +1,7 @@
 //! What wgpu offers for compute on a device, under Vulkan's names.
 
 use crate::BackendKind;
-use crate::backend::Properties;
+use crate::backend::{Properties, Workaround, Workarounds};
 use naga::valid::Capabilities;
 use wgpu_types::{AdapterInfo, Backend, DeviceType, Features, Limits};
 
@@ -70,6 +70,8 @@ pub fn of_naga(features: Features) -> Capabilities {
 pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, limits: &Limits) -> Properties {
     let offered = SHADER_FEATURES.iter().filter(|row| features.contains(row.0)).map(|row| row.2);
     let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+    let workarounds = Workarounds::of(info, None);
+    let constant_expansion = if workarounds.has(Workaround::FewerPushConstants) { 4 } else { 1 };
     Properties {
         name: info.name.clone(),
         kind,
@@ -79,7 +81,7 @@ pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, lim
             _ => "Vulkan",
         },
         is_hosts: false,
-        loop_limit: Properties::loop_limit_of(&info.name, &info.driver_info),
+        needs_readback_blocks: false,
         software: info.device_type == DeviceType::Cpu,
         unified_memory: false,
         queue_count: 1,
@@ -89,6 +91,7 @@ pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, lim
         // wgpu gives only the range, and the driver chooses for each pipeline.
         subgroup_size: info.subgroup_min_size.max(32).min(info.subgroup_max_size),
         subgroup_sizes: info.subgroup_min_size..=info.subgroup_max_size,
+        max_workgroup_subgroups: u32::MAX,
         max_workgroup_count: [limits.max_compute_workgroups_per_dimension; 3],
         max_workgroup_size: [
             limits.max_compute_workgroup_size_x,
@@ -97,7 +100,7 @@ pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, lim
         ],
         max_invocations: limits.max_compute_invocations_per_workgroup,
         max_workgroup_memory: limits.max_compute_workgroup_storage_size.into(),
-        max_push_constant_size: limits.max_immediate_size,
+        max_push_constant_size: limits.max_immediate_size / constant_expansion,
         max_storage_bindings: limits.max_storage_buffers_per_shader_stage as usize,
         max_uniform_bindings: limits.max_uniform_buffers_per_shader_stage as usize,
         max_image_bindings: limits
@@ -120,5 +123,6 @@ pub fn properties(kind: BackendKind, info: &AdapterInfo, features: Features, lim
         // wgpu fills only with zeros.
         has_fill: false,
         import_alignment: None,
+        workarounds,
     }
 }

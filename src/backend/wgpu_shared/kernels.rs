@@ -32,15 +32,21 @@ pub fn translate(request: &CompileRequest, properties: &Properties) -> Result<na
         module.entry_points[0].workgroup_size = [1; 3];
     }
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let (memory, limit) =
-        (sizes_in(&module, AddressSpace::WorkGroup).map(u64::from).sum::<u64>(), properties.max_workgroup_memory);
+    check_workgroup_memory(&module, 1, properties).map(|()| module)
+}
+
+/// Each variable takes a multiple of `unit` bytes.
+pub fn check_workgroup_memory(module: &naga::Module, unit: u64, properties: &Properties) -> Result<()> {
+    let memory: u64 =
+        sizes_in(module, AddressSpace::WorkGroup).map(|size| u64::from(size).next_multiple_of(unit)).sum();
+    let limit = properties.max_workgroup_memory;
     ensure!(
         memory <= limit,
         OutOfRange,
         "with its integers held in 32 bits, the kernel has {memory} bytes of workgroup memory; \
          the device's limit is {limit}"
     );
-    Ok(module)
+    Ok(())
 }
 
 /// The size of each variable in that space.

@@ -8,6 +8,7 @@ mod cache;
 mod compile;
 mod devices;
 mod disassemble;
+mod doctor;
 mod files;
 mod input;
 mod inspect;
@@ -38,6 +39,8 @@ struct Arguments {
 enum Command {
     /// List the devices, and describe the one that would be used
     Devices,
+    /// Check each device and back end against known answers, and print a report for a bug ticket
+    Doctor(doctor::Arguments),
     /// Run a case file, or a model or a kernel on some arguments
     Run(Box<run::Arguments>),
     /// Show a file's functions and kernels, and what they take
@@ -67,6 +70,7 @@ fn execute(arguments: Arguments) -> Result<Outcome> {
     }
     match arguments.command {
         Command::Devices => devices::run(&options),
+        Command::Doctor(arguments) => doctor::run(&arguments, &options),
         Command::Run(arguments) => run::run(&arguments, &options),
         Command::Inspect(arguments) => inspect::run(&arguments, &options),
         Command::Validate(arguments) => validate::run(&arguments, &options),

@@ -16,6 +16,9 @@ struct Job {
 @group(0) @binding(3) var<storage, read> source_words: array<u32>;
 var<immediate> job: Job;
 
+// Vulkan promises only 128.
+@id(0) override invocations = 256u;
+
 fn is_inside(cell: u32) -> bool {
   return cell * 16u >= job.start && cell * 16u + 16u <= job.end;
 }
@@ -47,7 +50,7 @@ fn fill_words(cell: u32) {
   }
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(invocations)
 fn fill(@builtin(global_invocation_id) id: vec3<u32>) {
   if is_inside(id.x) {
     cells[id.x] = vec4(job.operand);
@@ -86,7 +89,7 @@ fn copy_words(cell: u32) {
   }
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(invocations)
 fn copy(@builtin(global_invocation_id) id: vec3<u32>) {
   if is_inside(id.x) {
     cells[id.x] = source_cell(id.x * 16u + job.operand);
@@ -97,12 +100,12 @@ fn copy(@builtin(global_invocation_id) id: vec3<u32>) {
 
 // The same two with one view of each buffer, for WebGPU.
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(invocations)
 fn fill_by_words(@builtin(global_invocation_id) id: vec3<u32>) {
   fill_words(id.x);
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(invocations)
 fn copy_by_words(@builtin(global_invocation_id) id: vec3<u32>) {
   copy_words(id.x);
 }

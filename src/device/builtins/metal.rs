@@ -2,15 +2,15 @@
 
 use super::pieces::{self, CELL, Origin};
 use crate::Options;
+use crate::backend::metal;
 use crate::base::Result;
 use crate::base::views::check_range;
+use crate::translate::msl::compilation::Compilation;
 use crate::translate::msl::{self, BindingKind, LayoutEntry, Request, Stage};
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::ProtocolObject;
-use objc2_foundation::NSString;
 use objc2_metal::{
-    MTLBuffer, MTLCompileOptions, MTLComputeCommandEncoder, MTLComputePipelineState, MTLDevice, MTLFunction,
-    MTLLanguageVersion, MTLLibrary, MTLSize,
+    MTLBuffer, MTLComputeCommandEncoder, MTLComputePipelineState, MTLDevice, MTLFunction, MTLLibrary, MTLSize,
 };
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -77,16 +77,10 @@ impl Kernel {
             request.add_binding(0, binding, entry)?;
         }
         let code = msl::from_wgsl(pieces::SOURCE.as_bytes(), Some(name), &request, options)?;
-        let refused = |cause| error!(Internal, "Metal refused the built-in `{name}`: {cause}");
-        let settings = MTLCompileOptions::new();
-        let (major, minor) = code.language_version;
-        settings.setLanguageVersion(MTLLanguageVersion(usize::from(major) << 16 | usize::from(minor)));
-        let source = NSString::from_str(&code.source);
-        let library = device.newLibraryWithSource_options_error(&source, Some(&settings)).map_err(refused)?;
-        let Some(function) = library.newFunctionWithName(&NSString::from_str(&code.entry_point)) else {
-            fail!(Internal, "Metal's library has no function `{}`", code.entry_point);
-        };
-        let pipeline = device.newComputePipelineStateWithFunction_error(&function).map_err(refused)?;
+        let compilation = Compilation::of(&code, "halyard");
+        let (library, function) = metal::compile(device, &compilation)?;
+        let pipeline = device.newComputePipelineStateWithFunction_error(&function);
+        let pipeline = pipeline.map_err(|cause| compilation.refusal(&cause.to_string()))?;
         Ok(Self { library, function, pipeline, threadgroup_size: code.workgroup_size, layout: std::ptr::null() })
     }
 
@@ -101,7 +95,7 @@ impl Kernel {
         check_range("the target", offset, length, target.length())?;
         let row = |width: u32| MTLSize { width: width as usize, height: 1, depth: 1 };
         encoder.setComputePipelineState(&self.pipeline);
-        for piece in pieces::split(from, offset, length, CELL, usize::MAX) {
+        for piece in pieces::split(from, offset, length, CELL, usize::MAX, pieces::INVOCATIONS) {
             let sides = [Some((target, piece.target)), source.zip(piece.source)].into_iter().flatten();
             for (index, (buffer, start)) in sides.flat_map(|(buffer, range)| [(buffer, range.start); 2]).enumerate() {
                 // SAFETY: the start is aligned and inside the buffer, and the job keeps the kernel in the checked range.

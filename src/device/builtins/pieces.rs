@@ -4,9 +4,10 @@ use std::ops::Range;
 
 pub const SOURCE: &str = include_str!("kernels.wgsl");
 pub const CELL: usize = 16;
-const WORKGROUP_BYTES: usize = 256 * CELL;
+/// The kernels' workgroup size, unless the override with id 0 gives a smaller one.
+pub const INVOCATIONS: u32 = 256;
 /// Keeps positions within 32 bits, and the workgroup count within every device's limit.
-const MAX_PIECE: usize = 255 << 20;
+const MAX_WORKGROUPS: usize = 255 << 8;
 
 /// Where the bytes come from.
 #[derive(Clone, Copy)]
@@ -37,8 +38,10 @@ pub fn split(
     length: usize,
     alignment: usize,
     max_binding: usize,
+    invocations: u32,
 ) -> impl Iterator<Item = Piece> {
-    let step = MAX_PIECE.min(max_binding / 2 / WORKGROUP_BYTES * WORKGROUP_BYTES);
+    let workgroup_bytes = invocations as usize * CELL;
+    let step = MAX_WORKGROUPS.min(max_binding / 2 / workgroup_bytes) * workgroup_bytes;
     let mut done = 0;
     std::iter::from_fn(move || {
         // Pieces meet on a binding boundary, so that no two share a word.
@@ -58,7 +61,7 @@ pub fn split(
             target,
             source,
             job: [start as u32, end as u32, operand],
-            workgroups: end.div_ceil(WORKGROUP_BYTES) as u32,
+            workgroups: end.div_ceil(workgroup_bytes) as u32,
         })
     })
 }

@@ -13,9 +13,11 @@ use crate::base::time::{self, Time};
 use crate::base::{Error, Result, trace};
 use crate::device::scheduler::{Frontier, Lists};
 use crate::device::{CommandList, Gpu};
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
+use std::thread::Thread;
 use std::time::Duration;
 
 /// A caller that has this many jobs running waits for the oldest, so that memory levels off.
@@ -28,7 +30,7 @@ const FAIR_SHARE: usize = 256;
 
 pub struct Queue {
     pub(super) state: Mutex<State>,
-    pub(super) wake_worker: Condvar,
+    pub(super) worker: OnceLock<Thread>,
     /// How many host threads are waiting on the device, and so will retire its work.
     pub(super) helpers: AtomicUsize,
     pub timing: Timing,
@@ -60,10 +62,14 @@ fn this_thread() -> usize {
 }
 
 impl Queue {
+    pub(super) fn wake_worker(&self) {
+        self.worker.get().inspect(|worker| worker.unpark());
+    }
+
     pub fn new(gpu: Arc<Gpu>) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
             state: Mutex::default(),
-            wake_worker: Condvar::new(),
+            worker: OnceLock::new(),
             helpers: AtomicUsize::new(0),
             timing: Timing::new(gpu.properties()),
             gpu,
@@ -145,7 +151,7 @@ impl Queue {
                     own.clone()
                 }
                 AnySemaphore::Foreign(foreign) => {
-                    self.wake_worker.notify_one();
+                    self.wake_worker();
                     let new = || Mirror { foreign: foreign.clone(), own: Semaphore::new(0) };
                     state.mirrors.entry(foreign.identity()).or_insert_with(new).own.clone()
                 }
@@ -167,7 +173,7 @@ impl Queue {
     fn watch_if_shared(&self, state: &mut State, own: &Arc<Semaphore>) {
         if own.timeline().is_some() {
             state.mirrors.insert(own.identity(), Mirror { foreign: own.clone(), own: own.clone() });
-            self.wake_worker.notify_one();
+            self.wake_worker();
         }
     }
 
@@ -198,7 +204,7 @@ impl Queue {
             Work::Hold(_) => Lists::new(),
             Work::Host(_) => {
                 state.host_jobs.push_back(job);
-                self.wake_worker.notify_one();
+                self.wake_worker();
                 return;
             }
         };
@@ -214,11 +220,11 @@ impl Queue {
         state.was_used = true;
         if notices.delivered > FAIR_SHARE {
             state.starts.push_back(start);
-            self.wake_worker.notify_one();
+            self.wake_worker();
             return;
         }
         if std::mem::take(&mut state.worker_is_parked) {
-            self.wake_worker.notify_one();
+            self.wake_worker();
         }
         drop(state);
         self.flush(start, notices);
@@ -276,7 +282,7 @@ impl Promiser for Queue {
             let mut next =
                 |polled: &Result<Frontier>| state.running.pop_finished(*polled.as_ref().unwrap_or(&Frontier::END));
             if retired == FAIR_SHARE {
-                self.wake_worker.notify_one();
+                self.wake_worker();
                 break;
             }
             let Some(job) = next(&polled).or_else(|| {

@@ -3,6 +3,9 @@
 //!
 //! Waking a thread costs a submission several microseconds, so while the queue is in use the worker
 //! looks for work by itself. After a quiet spell it parks, and an idle device uses no CPU.
+//!
+//! It never sleeps on a `parking_lot` condition. That would list it in a table that a forked child inherits, without the
+//! thread.
 
 use super::Queue;
 use super::job::Job;
@@ -17,6 +20,8 @@ use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+/// The host's release callbacks run on it.
+const STACK_BYTES: usize = 2 << 20;
 const POLLS_BEFORE_PARKING: u32 = 25;
 /// How long a queue that is closing waits for the host's own device work, which may never come.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -30,19 +35,20 @@ pub struct Worker {
 impl Worker {
     pub fn start(queue: Arc<Queue>) -> Result<Self> {
         let served = queue.clone();
-        let thread = thread::Builder::new().name("halyard-queue".into()).spawn(move || {
+        let thread = threads::spawn("halyard-queue", STACK_BYTES, move || {
             while let Err(error) = catch(|| serve(&served)) {
                 log!(Error, "{error}");
             }
-        });
-        Ok(Self { queue, thread: Some(thread.map_err(threads::cannot_start)?) })
+        })?;
+        queue.worker.get_or_init(|| thread.thread().clone());
+        Ok(Self { queue, thread: Some(thread) })
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
         self.queue.state.lock().is_closed = true;
-        self.queue.wake_worker.notify_one();
+        self.queue.wake_worker();
         let Some(worker) = self.thread.take() else { return };
         // A release callback may drop the device from inside retirement, which the worker needs, or on the worker.
         if Job::is_finishing_on_this_thread() || worker.thread().id() == thread::current().id() {
@@ -75,7 +81,7 @@ fn serve(queue: &Queue) -> Result<()> {
         } else if let Some(oldest) = state.running.oldest() {
             // A second thread asleep in the driver more than doubles a short wait's latency.
             if queue.helpers.load(Ordering::Relaxed) > 0 || state.retirer.is_some() {
-                queue.wake_worker.wait_for(&mut state, POLL);
+                MutexGuard::unlocked(&mut state, || thread::park_timeout(POLL));
                 continue;
             }
             MutexGuard::unlocked(&mut state, || {
@@ -90,9 +96,9 @@ fn serve(queue: &Queue) -> Result<()> {
             quiet_polls = if std::mem::take(&mut state.was_used) { 0 } else { quiet_polls + 1 };
             state.worker_is_parked = quiet_polls > POLLS_BEFORE_PARKING && state.mirrors.is_empty() && !state.is_closed;
             if state.worker_is_parked {
-                queue.wake_worker.wait(&mut state);
+                MutexGuard::unlocked(&mut state, thread::park);
             } else {
-                queue.wake_worker.wait_for(&mut state, POLL);
+                MutexGuard::unlocked(&mut state, || thread::park_timeout(POLL));
             }
         }
     }

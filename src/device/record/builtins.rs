@@ -3,9 +3,9 @@
 use super::Recorder;
 use crate::BackendKind;
 use crate::backend::{Grid, Pipeline, Region};
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 use crate::device::Gpu;
-use crate::device::builtins::pieces::{self, CELL, Origin, SOURCE};
+use crate::device::builtins::pieces::{self, CELL, INVOCATIONS, Origin, SOURCE};
 use crate::program::{Format, Program, SpecValues};
 use std::sync::Arc;
 
@@ -19,17 +19,24 @@ impl Gpu {
     /// Compiled on first use, so that opening a device stays quick.
     fn builtin(&self, kernel: Builtin) -> Result<&Arc<Pipeline>> {
         self.builtins[kernel as usize].get_or_try_init(|| {
-            threads::on_large_stack(|| {
+            helpers::on_large_stack(|| {
                 let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
                 // WebGPU cannot bind one range twice for writing.
                 let skipped = if self.properties().kind == BackendKind::Webgpu { 2 } else { 0 };
-                self.compile(&program, skipped + kernel as usize, &SpecValues::new())
+                let smaller = Some(self.builtin_invocations()).filter(|&size| size < INVOCATIONS);
+                let values = SpecValues::from_iter(smaller.map(|size| (0, size.into())));
+                self.compile(&program, skipped + kernel as usize, &values)
             })
         })
     }
 
+    fn builtin_invocations(&self) -> u32 {
+        let properties = self.properties();
+        1 << INVOCATIONS.min(properties.max_invocations).min(properties.max_workgroup_size[0]).ilog2()
+    }
+
     pub fn prepare_builtins(&self) -> Result<()> {
-        threads::map_in_parallel(2, |index| self.builtin([Builtin::Fill, Builtin::Copy][index]).map(drop)).map(drop)
+        helpers::map_in_parallel(2, |index| self.builtin([Builtin::Fill, Builtin::Copy][index]).map(drop)).map(drop)
     }
 }
 
@@ -55,7 +62,8 @@ impl Recorder {
         let is_wide = |region: &Region| binding(region).length != region.length;
         let isolated = is_wide(target) || source.is_some_and(is_wide);
         let from = source.map_or(Origin::Word(word), |source| Origin::Offset(source.offset));
-        let pieces = pieces::split(from, target.offset, target.length, alignment, properties.max_storage_size);
+        let (max_binding, invocations) = (properties.max_storage_size, self.gpu.builtin_invocations());
+        let pieces = pieces::split(from, target.offset, target.length, alignment, max_binding, invocations);
         let views = pipeline.bindings.len() / (1 + usize::from(source.is_some()));
         self.note_write(target);
         for (index, piece) in pieces.enumerate() {

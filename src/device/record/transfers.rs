@@ -1,7 +1,7 @@
 //! Records fills and copies, each in the way that is fastest on the device.
 
 use super::Recorder;
-use crate::backend::{Command, MemoryClass, Region, Usage};
+use crate::backend::{Command, MemoryClass, Region, Usage, Workaround};
 use crate::base::Result;
 
 impl Recorder {
@@ -17,9 +17,10 @@ impl Recorder {
             return self.fill_by_kernel(target, word_of(pattern, target));
         }
         let word = word_of(pattern, target);
-        let start = target.offset.next_multiple_of(4).min(target.end());
+        let alignment = if self.gpu.properties().workarounds.has(Workaround::AlignedFills) { 16 } else { 4 };
+        let start = target.offset.next_multiple_of(alignment).min(target.end());
         let end = (target.end() / 4 * 4).max(start);
-        self.update(&word.to_le_bytes()[target.offset % 4..][..start - target.offset], target)?;
+        self.update(&bytemuck::bytes_of(&[word; 4])[target.offset % alignment..][..start - target.offset], target)?;
         if start < end {
             self.note_write(target);
             self.list.commands.items.push(Command::Fill(target.at(start, end - start), word));

@@ -154,7 +154,7 @@ pub unsafe extern "C" fn iree_string_view_append_to_buffer(
     quietly(|| {
         let copy = slice_mut!(buffer.cast::<u8>(), source_value.bytes().len());
         copy.copy_from_slice(source_value.bytes());
-        out!(target_value).put(StringView::new(copy));
+        out!(target_value).put(StringView::at(buffer, copy.len()));
         Ok(copy.len())
     })
 }

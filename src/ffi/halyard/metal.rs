@@ -1,10 +1,27 @@
-//! The functions of `iree/hal/drivers/metal/builtin_executables.h`, which is written by hand and
-//! documents them.
+//! The functions of `halyard/metal.h` and `iree/hal/drivers/metal/builtin_executables.h`, which are written by hand and
+//! document them.
 #![cfg(target_vendor = "apple")]
 
+use super::msl::Msl;
 use crate::Options;
+use crate::backend::metal;
 use crate::device::builtins::metal::{Buffer, Device, Encoder, Kernels};
-use crate::ffi::prelude::{DeviceSize, HostAllocator, HostSize, RawStatus, guard, quietly};
+use crate::ffi::prelude::{DeviceSize, HostAllocator, HostSize, RawStatus, c_char, c_text, c_void, guard, quietly};
+use objc2::rc::Retained;
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_metal_function_create(
+    device: *mut Device,
+    msl: *const Msl,
+    label: *const c_char,
+    out_function: *mut *mut c_void,
+) -> RawStatus {
+    guard(|| {
+        let (out, label) = (out!(out_function).cleared(), if label.is_null() { "" } else { c_text(label, "label")? });
+        let (_, function) = metal::compile(arg!(device), &arg!(msl).compilation(label)?)?;
+        out.set(Retained::into_raw(function).cast())
+    })
+}
 
 /// IREE's `iree_hal_metal_builtin_executable_t`.
 #[repr(C)]

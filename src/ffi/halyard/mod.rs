@@ -35,6 +35,11 @@ macro_rules! handle_type {
                 // SAFETY: `create` makes every such handle.
                 unsafe { crate::base::Object::<Self, $body>::destroy(this) }
             }
+
+            fn check_process(&self) -> crate::Result<()> {
+                // SAFETY: `create` makes every such handle.
+                unsafe { crate::base::Object::<Self, $body>::of(self) }.in_this_process().map(drop)
+            }
         }
 
         impl $name {

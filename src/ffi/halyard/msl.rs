@@ -118,6 +118,21 @@ pub struct Msl {
     has_invariant: bool,
 }
 
+impl Msl {
+    #[cfg(target_vendor = "apple")]
+    pub(super) fn compilation(&self, label: &str) -> Result<msl::compilation::Compilation<'_>> {
+        let entry_point = c_text(self.entry_point, "the entry point")?;
+        Ok(msl::compilation::Compilation {
+            source: c_text(self.source, "the source")?,
+            entry_point,
+            language_version: self.language_version,
+            has_fast_math: self.math_mode == HALYARD_MSL_MATH_FAST,
+            preserves_invariance: self.has_invariant,
+            label: msl::compilation::Compilation::label(label, entry_point),
+        })
+    }
+}
+
 impl From<&msl::Resource> for MslResource {
     fn from(resource: &msl::Resource) -> Self {
         let (kind, group, binding) = match resource.role {
@@ -153,7 +168,6 @@ fn give(allocator: HostAllocator, translation: &Translation) -> Result<*mut Msl>
     let [source, name] = [&translation.source, &translation.entry_point].map(|text| format!("{text}\0"));
     let tail = size_of_val(&resources[..]) + size_of_val(allocations) + source.len() + name.len();
     let result = allocator.allocate_with_tail::<Msl, u8>(tail)?;
-    let (major, minor) = translation.language_version;
     // SAFETY: the allocation was measured for these parts, and none is more aligned than the one before.
     unsafe {
         let cursor = &mut result.add(1).cast();
@@ -167,7 +181,7 @@ fn give(allocator: HostAllocator, translation: &Translation) -> Result<*mut Msl>
             stage: translation.stage as u32,
             workgroup_size: translation.workgroup_size,
             math_mode: translation.math_mode as u32,
-            language_version: u32::from(major) << 16 | u32::from(minor),
+            language_version: translation.language_version_number(),
             needs_lengths: translation.needs_lengths,
             has_invariant: translation.has_invariant,
         });
@@ -279,6 +293,19 @@ pub unsafe extern "C" fn halyard_msl_request_add_vertex_attribute(
     guard(|| {
         let attribute = VertexAttribute { location, format: c_text(format, "format")?.into(), offset };
         handle!(request).lock().add_vertex_attribute(slot, attribute)
+    })
+}
+
+/// Says which colour attachment holds a member of a fragment function's `var<pixel_local>`. Members count from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halyard_msl_request_set_pixel_local_attachment(
+    request: *mut MslRequest,
+    member: u32,
+    attachment: u32,
+) -> RawStatus {
+    guard(|| {
+        handle!(request).lock().pixel_local_attachments.insert(member, attachment);
+        Ok(())
     })
 }
 

@@ -3,7 +3,7 @@
 //! Ownership: borrows its arguments. Vulkan's objects stay the host's, and must outlast all that is made from them.
 //! Threads: any.
 
-use crate::backend::vulkan::{self, Advice, HostDevice, instance};
+use crate::backend::vulkan::{self, Advice, HostDevice, PhysicalDevice, instance};
 use crate::device::Gpu;
 use crate::driver::device::HalDevice;
 use crate::ffi::halyard::options::{OptionsHandle, resolve};
@@ -100,8 +100,8 @@ pub unsafe extern "C" fn halyard_vulkan_advice_create(
     out_advice: *mut *mut AdviceHandle,
 ) -> RawStatus {
     guard_new(out_advice, || {
-        let exposed = instance::adapter(&borrow(syms, instance, api_version)?, from_c(physical_device))?;
-        AdviceHandle::create(host_allocator, Advice::new(&exposed.adapter, false)?)
+        let physical = PhysicalDevice::find(&borrow(syms, instance, api_version)?, from_c(physical_device))?;
+        AdviceHandle::create(host_allocator, Advice::new(&physical, false)?)
     })
 }
 

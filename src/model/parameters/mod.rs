@@ -7,7 +7,7 @@ pub mod spans;
 
 use crate::base::mapped::MappedFile;
 use crate::base::views::check_range;
-use crate::base::{Context, Result, text, threads};
+use crate::base::{Context, Result, helpers, text};
 use entry::Entry;
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ impl Parameters {
             Entry::Stored(range) => Parameter::Mapped(file.clone(), range),
             Entry::Repeated { pattern, length } => Parameter::Repeated { pattern: pattern.into(), length },
         };
-        threads::on_large_stack(|| formats::read(&file))
+        helpers::on_large_stack(|| formats::read(&file))
             .and_then(|entries| self.add_all(scope, entries.into_iter().map(|(key, entry)| (key, parameter(entry)))))
             .context(|| format!("in {}", path.display()))
     }

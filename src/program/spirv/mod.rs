@@ -9,6 +9,7 @@ mod exponents;
 mod groups;
 mod lanes;
 mod layouts;
+pub(crate) mod matrices;
 #[cfg(feature = "spirv-tools")]
 mod names;
 mod outline;

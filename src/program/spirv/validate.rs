@@ -1,7 +1,7 @@
 //! Validation and disassembly by SPIRV-Tools.
 
 use super::{depth, repair, words};
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 use crate::{Options, cache};
 
 /// Validates a module that is being loaded, and gives the feature, if any, that its buffer layouts need.
@@ -24,7 +24,7 @@ pub fn validate_spirv(words: &[u32], vulkan_version: u32, spirv_version: u32) ->
     let words = words::from_bytes(bytemuck::cast_slice(words))?;
     depth::check(&words)?;
     let minors = (vulkan_version.saturating_sub(1 << 22) >> 12, spirv_version.saturating_sub(1 << 16) >> 8);
-    threads::on_large_stack(|| tools::validate(&words, minors, false, false))
+    helpers::on_large_stack(|| tools::validate(&words, minors, false, false))
 }
 
 /// Checks what Halyard has written. It is left to the driver in a build without the validator, or if it is past the
@@ -40,30 +40,17 @@ pub fn validate_generated(words: &[u32]) -> Result<()> {
 /// A module as text, indented and with friendly names unless hundreds are the same. It need not be valid.
 pub fn disassemble_spirv(words: &[u32]) -> Result<String> {
     let words = words::from_bytes(bytemuck::cast_slice(words))?;
-    threads::on_large_stack(|| tools::disassemble(&words))
+    helpers::on_large_stack(|| tools::disassemble(&words))
 }
 
 #[cfg(feature = "spirv-tools")]
 mod tools {
     use crate::base::Result;
     use crate::program::spirv::names;
-    use spirv_tools::TargetEnv;
-    use spirv_tools::assembler::{Assembler, DisassembleOptions};
-    use spirv_tools::val::{Validator, ValidatorOptions};
-
-    fn explain(cause: spirv_tools::Error) -> String {
-        let text =
-            cause.diagnostic.map_or(cause.inner.to_string(), |found| format!("{}\n{}", found.message, found.notes));
-        text.trim_end().into()
-    }
+    use halyard_validator::{Layouts, TargetEnv};
 
     /// `minors` are the minor versions of Vulkan and SPIR-V.
-    pub fn validate(
-        words: &[u32],
-        minors: (u32, u32),
-        uniform_buffer_standard_layout: bool,
-        scalar_block_layout: bool,
-    ) -> Result<()> {
+    pub fn validate(words: &[u32], minors: (u32, u32), standard_uniforms: bool, scalar: bool) -> Result<()> {
         let environment = match minors {
             (0, _) => TargetEnv::Vulkan_1_0,
             (1, ..4) => TargetEnv::Vulkan_1_1,
@@ -71,9 +58,8 @@ mod tools {
             (2, _) => TargetEnv::Vulkan_1_2,
             _ => TargetEnv::Vulkan_1_3,
         };
-        let options = ValidatorOptions { uniform_buffer_standard_layout, scalar_block_layout, ..Default::default() };
-        let verdict = spirv_tools::val::create(Some(environment)).validate(names::shortened(words), Some(options));
-        verdict.map_err(explain).map_err(|cause| {
+        let layouts = Layouts { standard_uniforms, scalar };
+        halyard_validator::validate(&names::shortened(words), environment, layouts).map_err(|cause| {
             // These are the parser's words for a number that it has no name for.
             let is_unknown = cause.starts_with("Invalid ") && (cause.contains(" operand: ") || cause.contains(" number: "));
             if is_unknown || cause.starts_with("Invalid opcode: ") {
@@ -88,15 +74,8 @@ mod tools {
     }
 
     pub fn disassemble(words: &[u32]) -> Result<String> {
-        let options = DisassembleOptions {
-            comment: false,
-            use_friendly_names: names::costly(words).is_empty(),
-            ..Default::default()
-        };
-        let text = spirv_tools::assembler::create(Some(TargetEnv::Universal_1_6)).disassemble(words, options);
-        let text =
-            text.map_err(|cause| error!(InvalidArgument, "the SPIR-V cannot be disassembled: {}", explain(cause)))?;
-        Ok(text.unwrap_or_default())
+        halyard_validator::disassemble(words, names::costly(words).is_empty())
+            .map_err(|cause| error!(InvalidArgument, "the SPIR-V cannot be disassembled: {cause}"))
     }
 }
 

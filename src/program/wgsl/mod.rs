@@ -17,6 +17,7 @@ mod needs;
 pub mod operands;
 mod outline;
 mod passes;
+pub mod pixel_local;
 mod reflect;
 mod scan;
 pub mod syntax;

@@ -6,7 +6,7 @@ mod stored;
 use super::process;
 use crate::Options;
 use crate::base::mapped::MappedFile;
-use crate::base::{Context, Error, Result, trace};
+use crate::base::{Context, Result, trace};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -130,7 +130,8 @@ impl Job<'_> {
         let source = MappedFile::open(self.path)?;
         let external = self.external_files(self.outline(&source)?.as_ref())?;
         // pip's program is a stub that stays the same when the compiler is upgraded.
-        let version = process::run("iree-compile", Command::new(&self.compiler).arg("--version"), &[], None)?;
+        let folder = process::folder_for("iree-compile")?;
+        let version = process::run("iree-compile", Command::new(&self.compiler).arg("--version"), &folder, &[], None)?;
         let mut key = blake3::Hasher::new();
         key.update(format!("{:?}", (version, &self.flags, has_extension(self.path, "onnx"))).as_bytes());
         for file in std::iter::once(&source).chain(&external) {
@@ -140,14 +141,14 @@ impl Job<'_> {
     }
 
     fn run(&self) -> Result<Vec<u8>> {
-        let folder = tempfile::tempdir().map_err(Error::from).context(|| "making a folder for IREE's tools".into())?;
+        let folder = process::folder_for("iree-compile")?;
         let (mut input, output) = (process::file_argument(self.path), folder.path().join("model.vmfb"));
         let source = MappedFile::open(self.path)?;
         ensure!(!source.is_empty(), InvalidArgument, "{} is empty", self.path.display());
         let mut piped: &[u8] = &[];
         if let Some(outline) = self.outline(&source)? {
             self.external_files(Some(&outline))?;
-            input = self.import(&outline, folder.path())?;
+            input = self.import(&outline, &folder)?;
         } else if let Some(text) = source.strip_prefix("\u{FEFF}".as_bytes()) {
             // MLIR's parser does not take a byte-order mark.
             (input, piped) = ("-".into(), text);
@@ -159,7 +160,7 @@ impl Job<'_> {
         if is_default_target && (uses_f16(&mlir) || self.flags.iter().any(|flag| flag.contains("f16"))) {
             command.arg(format!("--{FEATURES_FLAG}={FEATURES}"));
         }
-        let log = process::run("iree-compile", &mut command, piped, None).map_err(|error| {
+        let log = process::run("iree-compile", &mut command, &folder, piped, None).map_err(|error| {
             let is_too_old = is_default_target && error.message().contains(FEATURES_FLAG);
             let advice = "this compiler's default target computes f16 wrongly. Upgrade it, or name a GPU with a flag \
                           such as `--iree-vulkan-target=ampere`";
@@ -173,16 +174,16 @@ impl Job<'_> {
     }
 
     /// Writes an ONNX model as MLIR in `folder`, with the importer that was installed beside the compiler.
-    fn import(&self, outline: &onnx::Outline, folder: &Path) -> Result<PathBuf> {
+    fn import(&self, outline: &onnx::Outline, folder: &tempfile::TempDir) -> Result<PathBuf> {
         const NAME: &str = "iree-import-onnx";
         let beside = self.compiler.with_file_name(NAME).with_extension(std::env::consts::EXE_EXTENSION);
         let importer = process::find(if beside.is_file() { &beside } else { Path::new(NAME) }, advice)?;
-        let (output, mut command) = (folder.join("model.mlir"), Command::new(importer));
+        let (output, mut command) = (folder.path().join("model.mlir"), Command::new(importer));
         command.arg(process::file_argument(self.path)).arg("-o").arg(&output);
         if outline.opset < LEAST_OPSET {
             command.arg(format!("--opset-version={LEAST_OPSET}"));
         }
-        process::run(NAME, &mut command, &[], None).map(|_| output).map_err(|error| {
+        process::run(NAME, &mut command, folder, &[], None).map(|_| output).map_err(|error| {
             let lacks_onnx = error.message().contains("No module named 'onnx'");
             if lacks_onnx {
                 error!(NotFound, "{}", advice("its importer lacks the `onnx` package".into()))

@@ -1,7 +1,7 @@
 //! One run of a compiler.
 
 use super::language::Language;
-use crate::base::{Context, Error, Result};
+use crate::base::{Context, Result};
 use crate::toolchain::process;
 use std::io::Read;
 use std::path::Path;
@@ -35,7 +35,7 @@ fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
 impl Job<'_> {
     pub fn run(&self, time_limit: Option<Duration>) -> Result<Vec<u8>> {
         let name = self.language.compiler();
-        let folder = tempfile::tempdir().map_err(Error::from).context(|| format!("making a folder for {name}"))?;
+        let folder = process::folder_for(name)?;
         let (output, mut command) = (folder.path().join("kernel.spv"), Command::new(self.tool));
         let (file, input) = match (self.file, self.language) {
             (Some(file), _) => (process::file_argument(file), &[][..]),
@@ -49,7 +49,7 @@ impl Job<'_> {
         };
         // The user's come last, where one that lacks its value cannot take one of ours.
         command.args(self.language.own_options()).arg(file).arg("-o").arg(&output).args(self.arguments);
-        let log = process::run(name, &mut command, input, time_limit)?;
+        let log = process::run(name, &mut command, &folder, input, time_limit)?;
         ensure!(output.is_file(), InvalidArgument, "{name} wrote no module:\n{log}");
         let spirv = read_up_to(&output, MAX_OUTPUT + 1)?;
         ensure!(spirv.len() <= MAX_OUTPUT, OutOfRange, "{name}'s output is over the limit of {MAX_OUTPUT} bytes");

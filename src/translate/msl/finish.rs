@@ -15,7 +15,7 @@ fn split<'a>(code: &'a str, part: &str) -> Result<(&'a str, &'a str)> {
     code.split_once(part).ok_or_else(|| missing(part))
 }
 
-fn replace(code: &str, part: &str, with: &str) -> Result<String> {
+pub fn replace(code: &str, part: &str, with: &str) -> Result<String> {
     let (before, after) = split(code, part)?;
     Ok([before, with, after].concat())
 }

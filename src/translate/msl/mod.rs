@@ -1,12 +1,15 @@
 //! The Metal Shading Language, from WGSL of any stage or from any program's kernel.
 //!
 //! One entry point is isolated (`overrides`), checked (`support`), given Metal's indices (`layout`,
-//! `vertex`) and changed (`sample_mask`, `rename`). naga writes it, and `finish` edits that text
+//! `vertex`) and changed (`pixel_local`, `sample_mask`, `rename`). naga writes it, and `finish` edits that text
 //! where naga has no option for what a host needs.
 
+pub(crate) mod compilation;
 mod finish;
 mod layout;
+mod outputs;
 mod overrides;
+mod pixel_local;
 mod rename;
 mod request;
 mod sample_mask;
@@ -18,7 +21,7 @@ mod vertex_formats;
 pub use request::*;
 pub use translation::*;
 
-use crate::base::{Context, Result, text, threads};
+use crate::base::{Context, Result, helpers, text};
 use crate::program::{self, Program, WgslModule, wgsl};
 use crate::translate::{NamedValues, ir::metal};
 use crate::{Options, cache};
@@ -34,12 +37,23 @@ pub fn from_wgsl(
 ) -> Result<Translation> {
     let key = postcard::to_stdvec(&(entry_point, request)).map_err(|cause| error!(Internal, "{cause}"))?;
     let translation = cache::remember(options, cache::Kind::Translation, &[b"msl", source, &key], || {
-        threads::on_large_stack(|| {
-            let (module, outline) = wgsl::parse(source).map_err(support::name_pixel_local)?;
+        helpers::on_large_stack(|| {
+            let (plain, pixel_locals) = text::from_file(source).ok().and_then(wgsl::pixel_local::as_private).unzip();
+            let (module, outline) = wgsl::parse(plain.as_ref().map_or(source, String::as_bytes))?;
+            let pixel_locals = pixel_locals.unwrap_or_default();
+            let is_declared =
+                |name: &&String| module.ir.global_variables.iter().any(|(_, it)| it.name.as_ref() == Some(*name));
+            if let Some(name) = pixel_locals.iter().find(|name| !is_declared(name)) {
+                fail!(
+                    InvalidArgument,
+                    "the pixel local `{name}` must be outside any function, with a name that is not reserved"
+                );
+            }
             let name = choose(&module, entry_point)?;
             outline.warnings.iter().for_each(|warning| log!(Warning, "{warning}"));
             let code = wgsl::Code { module: &module, outline: &outline };
-            let translated = overrides::isolate(code, name, &request.overrides).and_then(|ir| emit(ir, request));
+            let translated =
+                overrides::isolate(code, name, &request.overrides).and_then(|ir| emit(ir, &pixel_locals, request));
             translated.context(|| format!("in entry point `{name}`"))
         })
     })?;
@@ -65,9 +79,9 @@ pub fn from_program_with(
     super::portable::aliasing::refuse(program, entry, "MSL")?;
     let request =
         Request { rename_symbols: false, robustness: options.checked, strict_math: true, ..Request::default() };
-    let mut translation = threads::on_large_stack(|| {
+    let mut translation = helpers::on_large_stack(|| {
         let (kernel, foreign) = super::portable::lower(program, entry, &values, true)?;
-        let mut translation = emit(kernel.module, &request).context(|| format!("in entry point `{name}`"))?;
+        let mut translation = emit(kernel.module, &[], &request).context(|| format!("in entry point `{name}`"))?;
         foreign.iter().try_for_each(|function| finish::define(&mut translation, function)).map(|()| translation)
     })?;
     let is_texels =
@@ -93,9 +107,10 @@ fn choose<'a>(module: &'a WgslModule, wanted: Option<&str>) -> Result<&'a str> {
 }
 
 /// `ir` has one entry point and no overrides left.
-fn emit(mut ir: naga::Module, request: &Request) -> Result<Translation> {
+fn emit(mut ir: naga::Module, pixel_locals: &[String], request: &Request) -> Result<Translation> {
     naga::compact::compact(&mut ir, naga::compact::KeepUnused::No);
     let stage = support::stage(ir.entry_points[0].stage)?;
+    let attachments = pixel_local::apply(&mut ir, pixel_locals, stage, request)?;
     metal::prepare(&mut ir)?;
     let mut info = support::validate(&ir)?;
     let (workgroup_size, threadgroup_allocations) = support::workgroup(&ir, &info, request)?;
@@ -124,6 +139,7 @@ fn emit(mut ir: naga::Module, request: &Request) -> Result<Translation> {
         .map_err(|cause| error!(Unimplemented, "it cannot be translated to MSL: {}", wgsl::explain(&cause)))?;
     let entry_point = written.entry_point_names.remove(0).map_err(|cause| error!(Internal, "{cause}"))?;
 
+    let code = pixel_local::read_attachments(code, &attachments)?;
     let code = finish::number_threadgroups(&finish::bound_vertex_reads(code, &pulled)?, &entry_point)?;
     let (code, needs_lengths) = finish::index_lengths(finish::order_all_memory(&code), &layout)?;
     let mut translation = Translation {

@@ -41,6 +41,8 @@ pub struct Request {
     pub point_size: bool,
     /// The samples that a fragment may cover.
     pub sample_mask: u32,
+    /// The colour attachment of each member of a `var<pixel_local>`, by the member's position.
+    pub pixel_local_attachments: BTreeMap<u32, u32>,
 }
 
 /// WebGPU's safety, and the limits of Apple's GPUs.
@@ -63,6 +65,7 @@ impl Default for Request {
             vertex_buffers: BTreeMap::new(),
             point_size: false,
             sample_mask: u32::MAX,
+            pixel_local_attachments: BTreeMap::new(),
         }
     }
 }

@@ -1,26 +1,13 @@
 //! What Metal, or naga's back end for it, cannot do, and the limits of a workgroup.
 
 use super::{Request, Stage};
-use crate::base::{Error, Result};
+use crate::base::Result;
 use crate::program::wgsl;
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Scalar, TypeInner};
 
 /// The multiple that the length of each allocation of threadgroup memory must be.
 const THREADGROUP_UNIT: u32 = 16;
-
-/// naga takes the extension for a misspelling.
-pub fn name_pixel_local(error: Error) -> Error {
-    let words = ["`chromium_experimental_pixel_local`", "address space: `pixel_local`"];
-    if words.iter().any(|word| error.message().contains(word)) {
-        return error!(
-            Unimplemented,
-            "pixel local storage, a Chromium extension, is not supported ({})",
-            error.message()
-        );
-    }
-    error
-}
 
 pub fn stage(stage: naga::ShaderStage) -> Result<Stage> {
     Ok(match stage {

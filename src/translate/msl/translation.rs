@@ -29,6 +29,13 @@ pub struct Translation {
     pub language_version: (u8, u8),
 }
 
+impl Translation {
+    /// As `MTLLanguageVersion` has it.
+    pub(crate) fn language_version_number(&self) -> u32 {
+        u32::from(self.language_version.0) << 16 | u32::from(self.language_version.1)
+    }
+}
+
 /// An argument of the entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resource {

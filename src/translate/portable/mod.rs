@@ -21,7 +21,7 @@ pub(crate) use wgsl::{CONSTANTS, subgroup_warning, write as write_wgsl};
 pub use wgsl::{to_wgsl, to_wgsl_with};
 
 use crate::Options;
-use crate::base::{Context, Result, threads};
+use crate::base::{Context, Result, helpers};
 use crate::program::{self, BindingKind, Format, ImageType, Module, Program, SpecValues};
 
 /// One compute entry point, specialised and validated.
@@ -61,7 +61,7 @@ pub(crate) fn lower(
     is_for_metal: bool,
 ) -> Result<(NagaKernel, Vec<Foreign>)> {
     let kernel = program.entry_point(entry)?;
-    threads::on_large_stack(|| match &program.modules[kernel.module] {
+    helpers::on_large_stack(|| match &program.modules[kernel.module] {
         Module::Wgsl(_) => {
             let (module, info) = program::wgsl::isolate(program.wgsl(kernel.module)?, kernel, values)?;
             Ok((NagaKernel { module, info }, Vec::new()))

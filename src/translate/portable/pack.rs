@@ -2,7 +2,7 @@
 
 use super::wgsl::{self, CONSTANTS};
 use crate::Options;
-use crate::base::{Context, Result, threads};
+use crate::base::{Context, Result, helpers};
 use crate::program::{BindingKind, EntryPoint, Format, Program};
 use crate::translate::NamedValues;
 use flatbuffers::FlatBufferBuilder;
@@ -34,7 +34,7 @@ pub fn pack_with(programs: &[impl Borrow<Program>], values: &NamedValues, option
     }
     ensure!(!kernels.is_empty(), InvalidArgument, "there is no entry point to pack");
     values.check_known(kernels.iter().map(|&(program, entry)| &program.entry_points[entry]))?;
-    let modules = threads::map_in_parallel(kernels.len(), |ordinal| {
+    let modules = helpers::map_in_parallel(kernels.len(), |ordinal| {
         let (program, entry) = kernels[ordinal];
         check_bindings(&program.entry_points[entry])?;
         wgsl::named(program, entry, &format!("d{ordinal}"), &values.for_one(&program.entry_points[entry])?, options)

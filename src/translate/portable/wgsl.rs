@@ -2,7 +2,7 @@
 
 use super::{NagaKernel, aliasing, naga_kernel, text};
 use crate::Options;
-use crate::base::{Context, Result, threads};
+use crate::base::{Context, Result, helpers};
 use crate::cache::{self, Kind};
 use crate::program::wgsl::{explain, validate, validate_with};
 use crate::program::{EntryPoint, Module, Program, Slot, SpecValues, Subgroups};
@@ -58,7 +58,7 @@ pub(super) fn named(
         Module::Wgsl(module) => module.source.as_bytes(),
     };
     let translate = || {
-        threads::on_large_stack(|| {
+        helpers::on_large_stack(|| {
             let NagaKernel { module, .. } = naga_kernel(program, entry, values, options)?;
             write(module, name).context(|| format!("in entry point `{}`", kernel.name))
         })

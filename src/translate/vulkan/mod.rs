@@ -11,7 +11,7 @@ pub(crate) mod redundant;
 mod settings;
 pub(crate) mod writer;
 
-use crate::base::{Result, threads};
+use crate::base::{Result, helpers};
 use crate::program::{Module, Program, SpecValues};
 pub use code::{VulkanCode, VulkanTarget};
 
@@ -21,7 +21,7 @@ pub fn vulkan_code(program: &Program, entry: usize, values: &SpecValues, target:
     let mut code = match &program.modules[entry.module] {
         Module::Spirv(_) => from_spirv::translate(program.spirv(entry.module)?, entry),
         Module::Wgsl(_) => {
-            threads::on_large_stack(|| from_wgsl::translate(program.wgsl(entry.module)?, entry, values, target))
+            helpers::on_large_stack(|| from_wgsl::translate(program.wgsl(entry.module)?, entry, values, target))
         }
     }?;
     if target.distrusts_read_only && read_only::is_at_risk(&code.words, entry) {

@@ -16,12 +16,12 @@
 #define iree_sizeof_struct(type) iree_host_align(sizeof(type), iree_max_align_t)
 
 static inline bool iree_is_power_of_two_uint64(uint64_t value) {
-  return __builtin_popcountll(value) == 1;
+  return value != 0 && (value & (value - 1)) == 0;
 }
 
 // Rounds `value` up.
 static inline uint64_t iree_align_uint64(uint64_t value, uint64_t alignment) {
-  return value + (-value & (alignment - 1));
+  return value + ((0 - value) & (alignment - 1));
 }
 
 // Rounds `value` up.

@@ -13,13 +13,14 @@ typedef int64_t iree_atomic_int64_t;
 typedef intptr_t iree_atomic_intptr_t;
 typedef iree_atomic_int32_t iree_atomic_ref_count_t;
 
+// These have the values that GCC and Clang give them.
 typedef enum iree_memory_order_e {
-  iree_memory_order_relaxed = __ATOMIC_RELAXED,
-  iree_memory_order_consume = __ATOMIC_CONSUME,
-  iree_memory_order_acquire = __ATOMIC_ACQUIRE,
-  iree_memory_order_release = __ATOMIC_RELEASE,
-  iree_memory_order_acq_rel = __ATOMIC_ACQ_REL,
-  iree_memory_order_seq_cst = __ATOMIC_SEQ_CST,
+  iree_memory_order_relaxed = 0,
+  iree_memory_order_consume = 1,
+  iree_memory_order_acquire = 2,
+  iree_memory_order_release = 3,
+  iree_memory_order_acq_rel = 4,
+  iree_memory_order_seq_cst = 5,
 } iree_memory_order_t;
 
 #define iree_hardware_constructive_interference_size 64
@@ -28,6 +29,9 @@ typedef enum iree_memory_order_e {
 #define IREE_ATOMIC_VAR_INIT(value) (value)
 
 // Each takes the arguments of the C11 `atomic_*_explicit` function of its name.
+#ifdef _MSC_VER
+#include "iree/base/detail/atomics_msvc.h"
+#else
 #define iree_atomic_thread_fence(...) __atomic_thread_fence(__VA_ARGS__)
 #define iree_atomic_load_auto(...) __atomic_load_n(__VA_ARGS__)
 #define iree_atomic_store_auto(...) __atomic_store_n(__VA_ARGS__)
@@ -41,6 +45,7 @@ typedef enum iree_memory_order_e {
   __atomic_compare_exchange_n(object, expected, value, 0, __VA_ARGS__)
 #define iree_atomic_compare_exchange_weak_auto(object, expected, value, ...) \
   __atomic_compare_exchange_n(object, expected, value, 1, __VA_ARGS__)
+#endif
 
 #define iree_atomic_load_int32 iree_atomic_load_auto
 #define iree_atomic_store_int32 iree_atomic_store_auto
@@ -82,17 +87,17 @@ typedef enum iree_memory_order_e {
   iree_atomic_compare_exchange_weak_auto
 
 #define iree_atomic_ref_count_init_value(count, value) \
-  __atomic_store_n(count, value, __ATOMIC_RELAXED)
+  iree_atomic_store_auto(count, value, iree_memory_order_relaxed)
 #define iree_atomic_ref_count_init(count) \
   iree_atomic_ref_count_init_value(count, 1)
 #define iree_atomic_ref_count_load(count) \
-  __atomic_load_n(count, __ATOMIC_ACQUIRE)
+  iree_atomic_load_auto(count, iree_memory_order_acquire)
 #define iree_atomic_ref_count_inc(count) \
-  ((void)__atomic_fetch_add(count, 1, __ATOMIC_RELAXED))
+  ((void)iree_atomic_fetch_add_auto(count, 1, iree_memory_order_relaxed))
 
 // Gives the count from before the call: 1 means the caller was the last owner.
 #define iree_atomic_ref_count_dec(count) \
-  __atomic_fetch_sub(count, 1, __ATOMIC_ACQ_REL)
+  iree_atomic_fetch_sub_auto(count, 1, iree_memory_order_acq_rel)
 
 // Ends the process unless the caller is the only owner.
 #define iree_atomic_ref_count_abort_if_uses(count) \

@@ -4,7 +4,6 @@
 #ifndef HALYARD_IREE_BASE_DETAIL_CONFIG_H_
 #define HALYARD_IREE_BASE_DETAIL_CONFIG_H_
 
-#include <alloca.h>
 #include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -17,11 +16,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(_WIN32)
+#include <malloc.h>
+#else
+#include <alloca.h>
+#endif
+
 #include "iree/base/detail/atomics.h"
 #include "iree/base/detail/attributes.h"
 #include "iree/base/detail/tracing.h"
 
-#if UINTPTR_MAX != UINT64_MAX || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#if UINTPTR_MAX != UINT64_MAX || \
+    (!defined(_WIN32) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 #error "Halyard needs a 64-bit little-endian target"
 #endif
 
@@ -36,11 +42,11 @@ enum iree_arch_enum_e {
   IREE_ARCH_ENUM_X86_64,
 };
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 #define IREE_ARCH "x86_64"
 #define IREE_ARCH_ENUM IREE_ARCH_ENUM_X86_64
 #define IREE_ARCH_X86_64 1
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(_M_ARM64)
 #define IREE_ARCH "arm_64"
 #define IREE_ARCH_ENUM IREE_ARCH_ENUM_ARM_64
 #define IREE_ARCH_ARM_64 1
@@ -48,14 +54,24 @@ enum iree_arch_enum_e {
 
 #if defined(__linux__)
 #define IREE_PLATFORM_LINUX 1
+#elif defined(__APPLE__)
+#define IREE_PLATFORM_APPLE 1
+#elif defined(_WIN32)
+#define IREE_PLATFORM_WINDOWS 1
 #endif
 
+#if defined(_MSC_VER)
+#define IREE_COMPILER_MSVC 1
+#define iree_max_align_t 16
+#else
 #if defined(__clang__)
 #define IREE_COMPILER_CLANG 1
 #else
 #define IREE_COMPILER_GCC 1
 #endif
 #define IREE_COMPILER_GCC_COMPAT 1
+#define iree_max_align_t sizeof(long double)
+#endif
 
 #define IREE_ENDIANNESS_LITTLE 1
 #define IREE_PTR_SIZE 8
@@ -65,7 +81,6 @@ enum iree_arch_enum_e {
 #define IREE_MEMORY_ACCESS_ALIGNMENT_REQUIRED_16 0
 #define IREE_MEMORY_ACCESS_ALIGNMENT_REQUIRED_32 0
 #define IREE_MEMORY_ACCESS_ALIGNMENT_REQUIRED_64 0
-#define iree_max_align_t sizeof(long double)
 
 #define IREE_HOST_SIZE_T size_t
 #define IREE_HOST_SIZE_MAX SIZE_MAX

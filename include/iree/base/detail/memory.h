@@ -4,7 +4,11 @@
 #define HALYARD_IREE_BASE_DETAIL_MEMORY_H_
 
 #define IREE_STATISTICS(...) __VA_ARGS__
+#ifdef _WIN32
+#define iree_alloca(size) _alloca(size)
+#else
 #define iree_alloca(size) alloca(size)
+#endif
 
 static inline iree_byte_span_t iree_make_byte_span(void* data,
                                                    iree_host_size_t length) {

@@ -47,6 +47,13 @@
 #define iree_status_is_unknown(status) \
   (iree_status_code(status) == IREE_STATUS_UNKNOWN)
 
+// The macros below need a preprocessor that follows the standard. Halyard's
+// CMake targets and /std:c11 turn it on.
+#if defined(_MSC_VER) && !defined(__clang__) && \
+    (!defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL)
+#error "Compile with /Zc:preprocessor"
+#endif
+
 // Makes a status that the caller owns, from (code), (code, message) or (code,
 // printf format, up to 22 values). A lone message is not a format and is not
 // copied, so it must outlive the status.

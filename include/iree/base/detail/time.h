@@ -16,11 +16,10 @@ static inline iree_timeout_t iree_make_timeout_ns(iree_duration_t duration_ns) {
 
 // A duration too long to count in nanoseconds is infinite.
 static inline iree_timeout_t iree_make_timeout_ms(iree_duration_t duration_ms) {
-  iree_duration_t duration_ns;
-  if (__builtin_mul_overflow(duration_ms, 1000000, &duration_ns)) {
-    duration_ns = duration_ms < 0 ? IREE_DURATION_ZERO : IREE_DURATION_INFINITE;
-  }
-  return iree_make_timeout_ns(duration_ns);
+  const iree_duration_t longest_ms = IREE_DURATION_INFINITE / 1000000;
+  if (duration_ms > longest_ms) return iree_make_timeout_ns(IREE_DURATION_INFINITE);
+  if (duration_ms < -longest_ms) return iree_make_timeout_ns(IREE_DURATION_ZERO);
+  return iree_make_timeout_ns(duration_ms * 1000000);
 }
 
 static inline iree_timeout_t iree_immediate_timeout(void) {

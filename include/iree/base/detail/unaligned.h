@@ -9,12 +9,19 @@
 #define IREE_LE_IDX_4(i) (i)
 #define IREE_LE_IDX_8(i) (i)
 
-typedef uint8_t __attribute__((aligned(1), may_alias)) iree_detail_u8_t;
-typedef uint16_t __attribute__((aligned(1), may_alias)) iree_detail_u16_t;
-typedef uint32_t __attribute__((aligned(1), may_alias)) iree_detail_u32_t;
-typedef uint64_t __attribute__((aligned(1), may_alias)) iree_detail_u64_t;
-typedef float __attribute__((aligned(1), may_alias)) iree_detail_f32_t;
-typedef double __attribute__((aligned(1), may_alias)) iree_detail_f64_t;
+// MSVC assumes nothing of aliasing, and its targets load from any address.
+#ifdef _MSC_VER
+#define IREE_DETAIL_ANYWHERE
+#else
+#define IREE_DETAIL_ANYWHERE __attribute__((aligned(1), may_alias))
+#endif
+
+typedef uint8_t IREE_DETAIL_ANYWHERE iree_detail_u8_t;
+typedef uint16_t IREE_DETAIL_ANYWHERE iree_detail_u16_t;
+typedef uint32_t IREE_DETAIL_ANYWHERE iree_detail_u32_t;
+typedef uint64_t IREE_DETAIL_ANYWHERE iree_detail_u64_t;
+typedef float IREE_DETAIL_ANYWHERE iree_detail_f32_t;
+typedef double IREE_DETAIL_ANYWHERE iree_detail_f64_t;
 
 #define iree_unaligned_load_le_u8(ptr) (*(const iree_detail_u8_t*)(ptr))
 #define iree_unaligned_load_le_u16(ptr) (*(const iree_detail_u16_t*)(ptr))

@@ -5,7 +5,7 @@ mod parser;
 mod precedence;
 mod print;
 mod query;
-mod tokens;
+pub(super) mod tokens;
 mod visit;
 
 pub use parser::*;

@@ -1,0 +1,48 @@
+# HALYARD_CARGO_TARGET, Rust's name for the system that CMake builds for, and what cargo needs to build for it.
+
+string(TOLOWER "${CMAKE_SYSTEM_PROCESSOR}" processor)
+if(APPLE AND CMAKE_OSX_ARCHITECTURES)
+  set(processor "${CMAKE_OSX_ARCHITECTURES}")
+elseif(MSVC)
+  string(TOLOWER "${CMAKE_C_COMPILER_ARCHITECTURE_ID}" processor)
+endif()
+string(REGEX REPLACE "^(amd64|x64)$" x86_64 processor "${processor}")
+string(REGEX REPLACE "^arm64$" aarch64 processor "${processor}")
+
+# On Windows, Rust's own default may be for the other compiler.
+if(MSVC)
+  set(target ${processor}-pc-windows-msvc)
+elseif(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  set(target ${processor}-pc-windows-gnullvm)
+elseif(WIN32)
+  set(target ${processor}-pc-windows-gnu)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Darwin AND (CMAKE_CROSSCOMPILING OR CMAKE_OSX_ARCHITECTURES))
+  set(target ${processor}-apple-darwin)
+elseif(NOT CMAKE_CROSSCOMPILING)
+  set(target "")
+elseif(ANDROID)
+  set(target ${processor}-linux-android)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(target ${processor}-unknown-linux-gnu)
+elseif(NOT HALYARD_CARGO_TARGET)
+  message(FATAL_ERROR "Set HALYARD_CARGO_TARGET to Rust's name for ${CMAKE_SYSTEM_NAME} on ${processor}")
+endif()
+set(HALYARD_CARGO_TARGET "${target}" CACHE STRING "Cargo's --target, or nothing for this machine")
+if(HALYARD_CARGO_TARGET MATCHES ";")
+  message(FATAL_ERROR "Halyard builds for one architecture at a time, not ${CMAKE_OSX_ARCHITECTURES}")
+endif()
+
+set(HALYARD_CARGO_ENVIRONMENT "")
+if(CMAKE_CROSSCOMPILING AND NOT MSVC)
+  string(REPLACE "-" "_" name "${HALYARD_CARGO_TARGET}")
+  string(TOUPPER "${name}" upper_name)
+  set(HALYARD_CARGO_ENVIRONMENT "CC_${name}=${CMAKE_C_COMPILER}" "CXX_${name}=${CMAKE_CXX_COMPILER}"
+    "AR_${name}=${CMAKE_AR}" "CARGO_TARGET_${upper_name}_LINKER=${CMAKE_C_COMPILER}")
+  if(CMAKE_C_COMPILER_TARGET AND CMAKE_SYSROOT)
+    # One clang serves every target, as in Android's NDK.
+    set(flags "--target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}")
+    string(REPLACE "--" "-Clink-arg=--" link_flags "${flags}")
+    list(APPEND HALYARD_CARGO_ENVIRONMENT "CFLAGS_${name}=${flags}" "CXXFLAGS_${name}=${flags}"
+      "CARGO_TARGET_${upper_name}_RUSTFLAGS=${link_flags}")
+  endif()
+endif()

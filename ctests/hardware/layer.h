@@ -1,0 +1,25 @@
+// What the imitating layer has seen since a test last cleared it.
+
+#ifndef HALYARD_CTESTS_HARDWARE_LAYER_H_
+#define HALYARD_CTESTS_HARDWARE_LAYER_H_
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  int fills, large_unaligned_fills;
+  int timeline_semaphores;
+  int invalidations;
+  _Atomic int allocations, query_pools;
+  int most_allocations, most_query_pools;
+  int allocations_over_their_heap;
+  // Of the latest device.
+  bool has_update_after_bind, has_memory_model;
+  // Of the latest pipeline.
+  uint32_t subgroup_size;
+  bool has_full_subgroups;
+} seen_t;
+
+extern seen_t seen;
+
+#endif  // HALYARD_CTESTS_HARDWARE_LAYER_H_
