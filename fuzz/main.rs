@@ -6,6 +6,14 @@
 
 // Two of the parsers are private, to the command and to the library, so their sources are compiled here.
 #[macro_use]
+#[path = "../src/base"]
+#[allow(dead_code, reason = "numbers are only printed")]
+mod base {
+    #[macro_use]
+    mod error_macros;
+    pub mod c_locale;
+}
+#[macro_use]
 #[path = "../src/bin/halyard"]
 #[allow(dead_code, unused_imports, unused_macros, reason = "only the reading of case files is used")]
 mod command {
@@ -34,6 +42,8 @@ mod values {
         bytes.iter().take(8).zip(0..).map(|(&byte, place)| u64::from(byte) << (8 * place)).sum()
     }
 }
+
+use halyard::{Code, Error};
 
 mod engine;
 mod models;

@@ -27,7 +27,7 @@ need_packages() {
   [ "$(id -u)" = 0 ] || have sudo || die "As root, run: apt-get install ${missing[*]}"
   say "Installing with apt-get: ${missing[*]}"
   as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Mesa brings lavapipe, which runs Vulkan on the CPU. Halyard prefers a real GPU where there is one.
@@ -99,8 +99,8 @@ need_test_tools() {
 
 # Arguments go to `cmake --build`. With every cargo feature, it shares its compiled library with `cargo test`.
 build_with_cmake() {
-  say "Building in $build; the first build takes several minutes"
+  say "Building in $build"
   cmake -S . -B "$build" --log-level=WARNING -DHALYARD_CARGO="$(command -v cargo)" -DHALYARD_CARGO_FEATURES=wgpu-31 \
-    -DHALYARD_CARGO_TARGET_DIR="$(realpath -m "${CARGO_TARGET_DIR:-target}")"
-  cmake --build "$build" --parallel "$cores" "$@"
+    -DHALYARD_CARGO_TARGET_DIR="$(realpath -m "${CARGO_TARGET_DIR:-target}")" &&
+    cmake --build "$build" --parallel "$cores" "$@"
 }

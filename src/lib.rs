@@ -1,9 +1,29 @@
 //! Halyard loads GPU compute kernels and whole models, checks them, and runs them behind IREE's C HAL API.
 //!
-//! Each layer uses only those below it: `ffi` and `api`, then `model`, `kernel`, `driver`, `device`,
-//! `backend`, `hal`, [`toolchain`],
-//! [`translate`], [`program`], [`cache`] and `base`. Every format becomes the same
-//! [`program::Program`], and nothing that runs one asks which compiler made it.
+//! This is its Rust API. Open a [`Device`], then call a [`Model`], or launch [`Kernel`]s alone or in a [`Stream`].
+//! [`program`], [`translate`] and [`toolchain`] read, translate and compile kernels with no GPU.
+//!
+//! ```
+//! use halyard::program::Program;
+//! use halyard::{Device, Kernel, Launch, Options, Value};
+//!
+//! let source = "
+//!     @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+//!     @compute @workgroup_size(2) fn double(@builtin(global_invocation_id) id: vec3u) { data[id.x] *= 2; }";
+//! let options = Options::from_environment()?;
+//! let device = Device::open(&options)?;
+//! let mut kernel = Kernel::new(&device, Program::load(source.as_bytes(), None, &options)?.into(), 0)?;
+//!
+//! let (buffer, mut bytes) = (device.buffer(8)?, [3, 0, 0, 0, 5, 0, 0, 0]);
+//! buffer.write(0, &bytes)?;
+//! kernel.set_named("data", Value::Buffer(&buffer))?;
+//! kernel.run(Launch::Groups([1, 1, 1]))?;
+//! buffer.read(0, &mut bytes)?;
+//! assert_eq!(bytes, [6, 0, 0, 0, 10, 0, 0, 0]);
+//! # Ok::<(), halyard::Error>(())
+//! ```
+//!
+//! No call here needs `unsafe`, but kernels are trusted as native code is: see [`Device`].
 
 #[macro_use]
 mod base;

@@ -13,7 +13,7 @@ pub struct Options {
     pub device: Option<String>,
     /// With no device named, prefer an integrated GPU to a discrete one.
     pub low_power: bool,
-    /// Which back end runs the device. With none, it is Vulkan's where there is Vulkan, unless `portable` is set.
+    /// Which back end runs the device. With none, it is raw Vulkan where that suits the device, unless `portable` is set.
     pub backend: Option<BackendKind>,
     /// Use the portable back end even on Vulkan, if `backend` names none.
     pub portable: bool,
@@ -196,7 +196,7 @@ impl Force {
     fn parse(list: &str) -> Result<Self> {
         let mut force = Self::default();
         for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
-            *match name {
+            let flag = match name {
                 "staging" => &mut force.staging,
                 "kernels" => &mut force.kernels,
                 "descriptor-sets" => &mut force.descriptor_sets,
@@ -208,7 +208,8 @@ impl Force {
                     InvalidArgument,
                     "`{name}` is not staging, window, queues, kernels, descriptor-sets, uniform-constants or no-read-only-hints"
                 ),
-            } = true;
+            };
+            *flag = true;
         }
         Ok(force)
     }

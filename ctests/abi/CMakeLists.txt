@@ -27,5 +27,5 @@ halyard_add_test(NAME abi.exports
           $<TARGET_FILE:halyard::halyard> "${exports}" "${abi_json}")
 
 list(TRANSFORM HALYARD_TEST_PROGRAMS REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE programs)
-halyard_add_test(NAME abi.every_export_is_used_by_a_test
-  COMMAND "${Python3_EXECUTABLE}" -B abi/check_called.py "${exports}" ${programs})
+halyard_add_test(NAME abi.every_export_is_imported_by_a_test
+  COMMAND "${Python3_EXECUTABLE}" -B abi/check_imported.py "${exports}" ${programs})

@@ -1,4 +1,4 @@
-# Builds and runs the C and the C++ example as projects outside the checkout SOURCE, with the Halyard
+# Builds and runs a kernel and a model, from C and from C++, as projects outside the checkout SOURCE, with the Halyard
 # of BUILD got by way of ORIGIN: install, pkg-config, tarball or fetch.
 
 function(run)
@@ -9,7 +9,7 @@ endfunction()
 run(mktemp -d)
 set(scratch "${output}")
 file(COPY "${CMAKE_CURRENT_LIST_DIR}/examples/" "${SOURCE}/examples/quickstart.c" "${SOURCE}/examples/tvm_module.cc"
-  "${SOURCE}/examples/nbody.cc"
+  "${SOURCE}/examples/nbody.cc" "${SOURCE}/examples/model/model.c" "${SOURCE}/examples/model/model.cc"
   DESTINATION "${scratch}/project")
 
 if(ORIGIN STREQUAL fetch)
@@ -44,6 +44,10 @@ function(check language expected)
   run("${scratch}/build/example" ${ARGN})
   if(NOT output MATCHES "${expected}" OR output MATCHES "VUID-|SYNC-HAZARD")
     message(FATAL_ERROR "The ${language} example printed: ${output}")
+  endif()
+  run("${scratch}/build/model" "${SOURCE}/examples/model/model.vmfb")
+  if(NOT output STREQUAL "rising 0.94, falling 0.02, level 0.05")
+    message(FATAL_ERROR "The model printed, from ${language}: ${output}")
   endif()
 endfunction()
 check(C "10 20 30 40")

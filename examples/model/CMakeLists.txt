@@ -1,1 +1,2 @@
 halyard_add_program(model model.c)
+halyard_add_program(model_cpp model.cc)

@@ -5,7 +5,7 @@
 need_wine() {
   local root=$cross/debian-13
   need_packages bubblewrap mmdebstrap xvfb
-  if [ ! -x "$root/usr/bin/wine" ]; then
+  if [ ! -d "$root/usr/lib/wine" ]; then
     say "Installing Debian 13's Wine in $root"
     as_root mmdebstrap --quiet --variant=essential --include=wine,wine64,mesa-vulkan-drivers,libvulkan1 trixie "$root"
   fi
@@ -41,8 +41,21 @@ need_mingw_rust() {
   done
 }
 
+# Clang with MSVC's options and macros. The C library's headers are MinGW's, since Microsoft's cannot be installed here.
+clang_cl() {
+  clang --driver-mode=cl --target=x86_64-pc-windows-msvc /W4 /WX /Iinclude /imsvc/usr/x86_64-w64-mingw32/include "$@"
+}
+
+# Runs MSVC's side of the headers against the DLL.
+test_msvc_headers() {
+  local folder=$cross/windows
+  clang_cl /c /GS- /Zl "/Fo$folder/msvc.obj" -- ctests/abi/msvc.c
+  x86_64-w64-mingw32-gcc-posix "$folder/msvc.obj" "$folder/libhalyard.dll.a" -o "$folder/bin/msvc.exe"
+  "$wine" "$folder/bin/msvc.exe" || die "The check at line $? of ctests/abi/msvc.c failed."
+}
+
 build_windows() {
-  need_packages g++-mingw-w64-x86-64-posix
+  need_packages clang g++-mingw-w64-x86-64-posix
   use_cross_rust
   need_mingw_rust
   need_wine
@@ -60,6 +73,7 @@ test_windows() {
   read -r -u "$display" DISPLAY && export DISPLAY=:$DISPLAY
   mkdir -p "$cross/wine-prefix"
   WINE_TOOL=wineserver "$wine" -p && "$wine" wineboot >/dev/null 2>&1
+  test_msvc_headers
   "$wine" "$cross/windows/bin/halyard.exe" doctor || status=1
   run_anywhere "Windows on Vulkan" "$cross/windows" || status=1
   HALYARD_DEVICE=1 run_anywhere "Windows on DX12" "$cross/windows" || status=1

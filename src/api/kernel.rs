@@ -4,6 +4,7 @@ use super::{Buffer, Commands, Device};
 use crate::backend::{self, ImageShape};
 use crate::base::Result;
 use crate::device::Gpu;
+use crate::device::record::Resource;
 use crate::hal::WHOLE_BUFFER;
 pub use crate::kernel::Launch;
 use crate::kernel::{self, ArgumentValue, Snapshot};
@@ -56,9 +57,11 @@ impl Value<'_> {
             Self::Typed(scalar, bytes) => ArgumentValue::Bytes(Some(scalar), SmallVec::from_slice(bytes)),
             Self::Bytes(bytes) => ArgumentValue::Bytes(None, SmallVec::from_slice(bytes)),
             Self::Local(bytes) => ArgumentValue::Local(bytes),
-            Self::Image(image) => ArgumentValue::Image(image.inner.clone()),
-            Self::Sampler(sampler) => ArgumentValue::Sampler(sampler.0.clone()),
-            Self::Combined(image, sampler) => ArgumentValue::Combined(image.inner.clone(), sampler.0.clone()),
+            Self::Image(image) => ArgumentValue::Opaque(Resource::Image(image.inner.clone())),
+            Self::Sampler(sampler) => ArgumentValue::Opaque(Resource::Sampler(sampler.0.clone())),
+            Self::Combined(image, sampler) => {
+                ArgumentValue::Opaque(Resource::Combined(image.inner.clone(), sampler.0.clone()))
+            }
             Self::Texels(buffer, format) => ArgumentValue::texels(gpu, &buffer.buffer, 0, WHOLE_BUFFER, format)?,
         })
     }

@@ -29,6 +29,19 @@ use std::time::Duration;
 /// assert!((scores.iter().sum::<f32>() - 1.0).abs() < 1e-5);
 /// # Ok::<(), halyard::Error>(())
 /// ```
+///
+/// ```
+/// use halyard::{ElementType, Model, Parameters, Tensor};
+///
+/// # let device = halyard::Device::open(&halyard::Options::from_environment()?)?;
+/// let mut model = Model::load_file(&device, "examples/model/model.vmfb".as_ref(), &Parameters::default())?;
+/// let samples = [1f32, 2.0, 3.0, 4.0].map(f32::to_le_bytes);
+/// let input = Tensor::new(&device, ElementType::F32, &[1, 4], samples.as_flattened())?;
+/// let scores = model.call(Some("trend"), &[input.into()], None)?[0].tensor()?.to_bytes()?;
+/// let rising = f32::from_le_bytes(scores.as_chunks().0[0]);
+/// assert!((rising - 0.936).abs() < 0.001);
+/// # Ok::<(), halyard::Error>(())
+/// ```
 pub struct Model {
     instance: Instance,
     device: Device,

@@ -25,6 +25,18 @@ use std::time::Duration;
 /// assert_eq!(bytes, [7, 1, 2, 7, 7, 7, 1, 2]);
 /// # Ok::<(), halyard::Error>(())
 /// ```
+///
+/// ```
+/// # let device = halyard::Device::open(&halyard::Options::from_environment()?)?;
+/// let (source, target, mut bytes) = (device.buffer(4)?, device.buffer(4)?, [0; 4]);
+/// let mut stream = halyard::Stream::new(&device);
+/// stream.fill(&source, &[7])?;
+/// stream.write(&source, 1, &[8, 9])?;
+/// stream.copy(&source, &target)?;
+/// stream.read(&target, 0, &mut bytes)?;
+/// assert_eq!(bytes, [7, 8, 9, 7]);
+/// # Ok::<(), halyard::Error>(())
+/// ```
 #[non_exhaustive]
 pub struct Stream {
     inner: kernel::Stream,

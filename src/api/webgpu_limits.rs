@@ -2,8 +2,8 @@
 
 use super::ModelInfo;
 use crate::base::Result;
-use crate::program::{BindingKind, Program, SpecValues};
-use crate::translate::portable::{CONSTANTS, lower};
+use crate::program::{BindingKind, Program, Slot, SpecValues};
+use crate::translate::portable::lower;
 use wgpu_types::Limits;
 
 const DEFAULTS: Limits = Limits::defaults();
@@ -50,7 +50,7 @@ impl Program {
         let largest = |is_wanted| of_kind(is_wanted).map(|binding| binding.min_size).max().unwrap_or(0);
         let (is_storage, is_uniform) =
             (|kind| kind == BindingKind::StorageBuffer, |kind| kind == BindingKind::UniformBuffer);
-        let constants = (kernel.push_constant_size > 0).then_some(CONSTANTS);
+        let constants = (kernel.push_constant_size > 0).then_some(Slot::CONSTANTS);
         let slots = || kernel.bindings.iter().map(|binding| binding.slot).chain(constants);
         let past = |numbers: &mut dyn Iterator<Item = u32>| numbers.max().map_or(0, |last| u64::from(last) + 1);
         #[rustfmt::skip]

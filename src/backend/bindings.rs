@@ -11,10 +11,10 @@ use std::sync::Arc;
 /// Enough to catch a working set, at a cost that does not grow with it.
 const RECENT: usize = 8;
 
-/// What a dispatch has at one binding.
+/// What a dispatch has at one binding. The layers above know more about a buffer than its region.
 #[derive(Clone)]
-pub enum Descriptor {
-    Buffer(Region),
+pub enum Descriptor<Buffer = Region> {
+    Buffer(Buffer),
     Image(Arc<Image>),
     Sampler(Arc<Sampler>),
     Combined(Arc<Image>, Arc<Sampler>),

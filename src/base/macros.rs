@@ -1,27 +1,8 @@
-//! Macros for errors, for C enumerations, and for the pointers that cross the C boundary.
+//! Macros for the log, for C enumerations, and for the pointers that cross the C boundary.
 //!
 //! The pointer macros rest on one contract, which the headers state: a pointer that is not null
 //! is valid for its type, and for its count, until the call returns. Use them only on a C caller's
 //! arguments; the slice macros also on a block's mapping, for which the block makes that promise.
-
-/// An [`Error`](crate::Error) with a code and a formatted message.
-macro_rules! error {
-    ($code:ident, $($message:tt)+) => {
-        $crate::base::Error::new($crate::base::Code::$code, format_args!($($message)+))
-    };
-}
-
-macro_rules! fail {
-    ($($error:tt)+) => { return Err(error!($($error)+)) };
-}
-
-macro_rules! ensure {
-    ($condition:expr, $($error:tt)+) => {
-        if !$condition {
-            fail!($($error)+);
-        }
-    };
-}
 
 macro_rules! log {
     ($level:ident, $($message:tt)+) => {

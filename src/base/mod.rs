@@ -2,6 +2,8 @@
 //! IREE's C layouts. A type's `doc(alias)` is its name in the headers.
 
 #[macro_use]
+mod error_macros;
+#[macro_use]
 mod macros;
 
 pub mod allocator;
@@ -9,6 +11,7 @@ pub mod arena;
 pub mod bitfield;
 pub mod c_locale;
 pub mod descriptors;
+pub mod dump;
 pub mod enums;
 pub mod errno;
 pub mod guard;

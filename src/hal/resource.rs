@@ -52,10 +52,11 @@ macro_rules! has_vtable {
             /// # Safety
             /// Every object with that vtable is an `Object<Self, T>`.
             pub unsafe fn body<T>(&self, vtable: &'static $vtable) -> $crate::base::Result<Option<&T>> {
+                if !std::ptr::eq(self.vtable(), vtable) {
+                    return Ok(None);
+                }
                 // SAFETY: the caller's contract.
-                let object =
-                    std::ptr::eq(self.vtable(), vtable).then(|| unsafe { $crate::base::Object::<Self, T>::of(self) });
-                object.map(|object| Ok(&object.in_this_process()?.body)).transpose()
+                Ok(Some(&unsafe { $crate::base::Object::<Self, T>::of(self) }.in_this_process()?.body))
             }
         }
 

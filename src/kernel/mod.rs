@@ -28,7 +28,7 @@ pub use values::ArgumentValue;
 use crate::backend::Pipeline;
 use crate::base::{Context, Result, helpers, text};
 use crate::device::{Gpu, Queue};
-use crate::program::sampling::{Meeting, meetings};
+use crate::program::sampling::{SampledPair, sampled_pairs};
 use crate::program::{EntryPoint, Members, Place, Program, Scalar, SpecValues, Specialization, Supply};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -46,7 +46,7 @@ pub struct Kernel {
     members: once_cell::sync::OnceCell<Members>,
     /// For each supplied value, what is made once for it.
     standing: Vec<Option<supply::Provision>>,
-    meetings: Vec<Meeting>,
+    sampled_pairs: Vec<SampledPair>,
     specialized: SpecValues,
     /// The workgroup size that `specialized` gives.
     declared_size: OnceLock<[u32; 3]>,
@@ -65,7 +65,7 @@ impl Kernel {
             given: vec![None; entry_point.arguments.len()],
             members: Default::default(),
             standing: standing.collect::<Result<_>>().context(|| format!("preparing `{}`", entry_point.name))?,
-            meetings: meetings(&program, entry_point)?,
+            sampled_pairs: sampled_pairs(&program, entry_point)?,
             specialized: SpecValues::new(),
             declared_size: OnceLock::new(),
             pipelines: Mutex::default(),
@@ -137,7 +137,7 @@ impl Kernel {
         let (gpu, program, entry) = (&self.gpu, &self.program, self.entry);
         let pipeline = helpers::on_large_stack(|| gpu.compile(program, entry, values))?;
         if pipelines.len() == MAX_PIPELINES {
-            pipelines.clear();
+            pipelines.pop_first();
         }
         pipelines.insert(values.clone(), pipeline.clone());
         Ok(pipeline)

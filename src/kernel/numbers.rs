@@ -3,6 +3,7 @@
 use super::range::{Part, Plan};
 use super::{ArgumentValue, Kernel};
 use crate::base::Result;
+use crate::device::record::Resource;
 use crate::program::{Addressing, Channel, ImageFormat, SamplerState, Supply};
 
 /// None for what is not a number, and for a question about an argument that was dropped.
@@ -24,7 +25,7 @@ pub fn number(value: &Supply, kernel: &Kernel, plan: &Plan, part: &Part) -> Resu
         }
         Supply::ChannelType(position) => return Ok(given(position).and_then(ArgumentValue::format).map(channel_type)),
         Supply::SamplerMask(position) => {
-            let Some(ArgumentValue::Sampler(sampler)) = given(position) else { return Ok(None) };
+            let Some(ArgumentValue::Opaque(Resource::Sampler(sampler))) = given(position) else { return Ok(None) };
             sampler_mask(sampler.state).into()
         }
         Supply::ConstantData(_) | Supply::ProgramVariables { .. } | Supply::Sampler(_) | Supply::PrintBuffer(_) => {

@@ -119,7 +119,7 @@ impl<'a> Conversion<'a> {
 
     fn by_libc(&self, number: Number) -> Option<String> {
         let Self { width, precision, letter, .. } = *self;
-        c_locale::Conversion { flags: &self.flags, width, precision, letter }.format(number)
+        c_locale::Conversion { flags: self.flags, width, precision, letter }.format(number)
     }
 }
 

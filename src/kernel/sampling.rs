@@ -1,4 +1,4 @@
-//! Whether the device can sample each image with the samplers that meet it.
+//! Whether the device can sample each image with the samplers that are used on it.
 
 use super::Kernel;
 use super::small_map::SmallMap;
@@ -13,7 +13,7 @@ pub type Resources = SmallMap<Slot, Resource, 4>;
 /// Checks each pair of a sampler and an image that it samples. A kernel that is told a sampler's mask normalises its coordinates for 3D
 /// images by itself, and is given a sampler to match.
 pub fn settle(kernel: &Kernel, resources: &mut Resources) -> Result<()> {
-    if kernel.meetings.is_empty() {
+    if kernel.sampled_pairs.is_empty() {
         return Ok(());
     }
     let entry = kernel.entry();
@@ -22,7 +22,7 @@ pub fn settle(kernel: &Kernel, resources: &mut Resources) -> Result<()> {
         entry.supplied.iter().any(|supplied| Some(&supplied.value) == position.map(Supply::SamplerMask).as_ref())
     };
     let mut normalized = BTreeMap::new();
-    for &(sampler_slot, image_slot) in &kernel.meetings {
+    for &(sampler_slot, image_slot) in &kernel.sampled_pairs {
         let (sampler, image) = match (resources.get(&sampler_slot), resources.get(&image_slot)) {
             (Some(Resource::Sampler(sampler)), Some(Resource::Image(image))) => (sampler, image),
             (Some(Resource::Combined(image, sampler)), _) => (sampler, image),

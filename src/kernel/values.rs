@@ -1,7 +1,7 @@
 //! What callers give for arguments, checked against what the kernel takes.
 
 use super::block::{Block, holds_address};
-use crate::backend::{Image, Sampler, Texels};
+use crate::backend::Texels;
 use crate::base::{AnyObject, AnyRef, Result};
 use crate::device::Gpu;
 use crate::device::memory::HeldSlice;
@@ -19,9 +19,8 @@ pub enum ArgumentValue {
     Bytes(Option<Scalar>, SmallVec<[u8; 16]>),
     Block(Box<Block>),
     Local(usize),
-    Image(Arc<Image>),
-    Sampler(Arc<Sampler>),
-    Combined(Arc<Image>, Arc<Sampler>),
+    /// An image, a sampler or both, which are bound as they are.
+    Opaque(Resource),
     /// The buffer is last, so that imported memory is let go before its owner is told.
     Texels(Arc<Texels>, AnyRef),
 }
@@ -50,9 +49,7 @@ impl ArgumentValue {
     pub(super) fn resource(&self) -> Option<Resource> {
         Some(match self {
             Self::Buffer(range) => Resource::Buffer(range.bound.clone()),
-            Self::Image(image) => Resource::Image(image.clone()),
-            Self::Sampler(sampler) => Resource::Sampler(sampler.clone()),
-            Self::Combined(image, sampler) => Resource::Combined(image.clone(), sampler.clone()),
+            Self::Opaque(resource) => resource.clone(),
             Self::Texels(texels, _) => Resource::Texels(texels.clone()),
             Self::Bytes(..) | Self::Block(_) | Self::Local(_) => return None,
         })
@@ -60,7 +57,7 @@ impl ArgumentValue {
 
     pub(super) fn format(&self) -> Option<ImageFormat> {
         match self {
-            Self::Image(image) | Self::Combined(image, _) => Some(image.shape.format),
+            Self::Opaque(Resource::Image(image) | Resource::Combined(image, _)) => Some(image.shape.format),
             Self::Texels(texels, _) => Some(texels.format),
             _ => None,
         }
@@ -97,8 +94,8 @@ impl ArgumentValue {
             }
             (ArgumentKind::Value { elements, .. }, Self::Buffer(_)) if holds_address(elements, entry) => {}
             (ArgumentKind::Buffer, Self::Buffer(_))
-            | (ArgumentKind::Image, Self::Image(_) | Self::Combined(..))
-            | (ArgumentKind::Sampler, Self::Sampler(_))
+            | (ArgumentKind::Image, Self::Opaque(Resource::Image(_) | Resource::Combined(..)))
+            | (ArgumentKind::Sampler, Self::Opaque(Resource::Sampler(_)))
             | (ArgumentKind::Texels, Self::Texels(..))
             | (ArgumentKind::Unknown, _) => {}
             _ => fail!(InvalidArgument, "it takes {}, and was given {}", describe(argument.kind), self.describe()),
@@ -117,8 +114,8 @@ impl ArgumentValue {
             Self::Bytes(None, bytes) => format!("{} bytes", bytes.len()),
             Self::Block(_) => "a block".into(),
             Self::Local(_) => describe(ArgumentKind::Local),
-            Self::Image(_) | Self::Combined(..) => describe(ArgumentKind::Image),
-            Self::Sampler(_) => describe(ArgumentKind::Sampler),
+            Self::Opaque(Resource::Sampler(_)) => describe(ArgumentKind::Sampler),
+            Self::Opaque(_) => describe(ArgumentKind::Image),
             Self::Texels(..) => describe(ArgumentKind::Texels),
         }
     }

@@ -10,7 +10,7 @@ use super::objects::fence::Fence;
 use super::objects::heap::Heap;
 use super::objects::value::{Object, Value};
 use super::parameters::Parameters;
-use super::timeline::{Capture, Timeline, Timepoint};
+use super::timeline::{CallSequence, Capture, Timepoint};
 use super::vm::{Globals, Machine};
 use super::{duplicate, limits};
 use crate::base::mapped::MappedFile;
@@ -70,7 +70,7 @@ struct Invocation<'a> {
 }
 
 impl Shared<'_> {
-    fn context<'a>(&'a self, heap: &'a Heap, timeline: Timeline<'a>) -> Context<'a> {
+    fn context<'a>(&'a self, heap: &'a Heap, timeline: CallSequence<'a>) -> Context<'a> {
         Context {
             device: &self.device,
             layout: &self.layout,
@@ -170,7 +170,7 @@ impl Instance {
             references: vec![None; module.global_references],
         });
         if let Some(export) = module.export(INITIALIZER) {
-            let context = Context { file, ..shared.context(&heap, Timeline::new(device, time::FUTURE, true)?) };
+            let context = Context { file, ..shared.context(&heap, CallSequence::new(device, time::FUTURE, true)?) };
             let (deadline, step_limit) = (time::FUTURE, limits::INITIALIZER_STEPS);
             let invocation = Invocation { export, arguments: Vec::new(), globals: &globals, deadline, step_limit };
             globals = shared.run(invocation, context)?.1;
@@ -202,8 +202,8 @@ impl Instance {
     }
 
     /// A timeline that starts after the queued calls and `waits`.
-    fn timeline(&self, waits: SemaphoreList, deadline: Time, blocks: bool) -> Result<Timeline<'_>> {
-        let mut timeline = Timeline::new(&self.shared.device, deadline, blocks)?;
+    fn timeline(&self, waits: SemaphoreList, deadline: Time, blocks: bool) -> Result<CallSequence<'_>> {
+        let mut timeline = CallSequence::new(&self.shared.device, deadline, blocks)?;
         timeline.start_after(self.queued.back().map(|(end, _)| end), waits).map(|()| timeline)
     }
 

@@ -24,7 +24,7 @@ pub struct Timepoint {
     value: u64,
 }
 
-pub struct Timeline<'a> {
+pub struct CallSequence<'a> {
     device: &'a hal::Device,
     /// The latest submission's signal.
     pub end: Timepoint,
@@ -65,7 +65,7 @@ impl Timepoint {
     }
 }
 
-impl<'a> Timeline<'a> {
+impl<'a> CallSequence<'a> {
     pub fn new(device: &'a hal::Device, deadline: Time, blocks: bool) -> Result<Self> {
         Ok(Self {
             device,

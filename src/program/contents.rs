@@ -31,7 +31,7 @@ pub(super) struct Export {
 }
 
 /// One piece of code, with the entry points that were asked of it, in that order.
-pub(super) struct Loaded {
+pub(super) struct LoadedModule {
     pub module: Module,
     pub outline: Outline,
     pub entry_points: Vec<EntryPoint>,

@@ -38,7 +38,7 @@ pub struct EntryPoint {
     pub arguments: Vec<Argument>,
     /// What the runtime gives it besides.
     pub supplied: Vec<Supplied>,
-    /// Whether only reflection tells where those go, so that a caller who binds by hand could not give them.
+    /// True if the kernel needs values that a plain HAL dispatch cannot supply.
     pub hides_supplied: bool,
     /// The one workgroup size that it may be launched with, where that could otherwise be chosen.
     pub required_workgroup_size: Option<[u32; 3]>,

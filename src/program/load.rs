@@ -132,16 +132,16 @@ impl Program {
         of_wgsl.flat_map(|outline| &outline.warnings).map(String::as_str)
     }
 
-    pub(crate) fn wgsl(&self, module: usize) -> Result<wgsl::Code<'_>> {
+    pub(crate) fn wgsl(&self, module: usize) -> Result<wgsl::WgslView<'_>> {
         match (&self.modules[module], self.outlines.get(module)) {
-            (Module::Wgsl(module), Some(Outline::Wgsl(outline))) => Ok(wgsl::Code { module, outline }),
+            (Module::Wgsl(module), Some(Outline::Wgsl(outline))) => Ok(wgsl::WgslView { module, outline }),
             _ => fail!(Internal, "module {module} was not loaded as WGSL"),
         }
     }
 
-    pub(crate) fn spirv(&self, module: usize) -> Result<spirv::Code<'_>> {
+    pub(crate) fn spirv(&self, module: usize) -> Result<spirv::SpirvView<'_>> {
         match (&self.modules[module], self.outlines.get(module)) {
-            (Module::Spirv(words), Some(Outline::Spirv(outline))) => Ok(spirv::Code { words, outline }),
+            (Module::Spirv(words), Some(Outline::Spirv(outline))) => Ok(spirv::SpirvView { words, outline }),
             _ => fail!(Internal, "module {module} was not loaded as SPIR-V"),
         }
     }

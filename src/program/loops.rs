@@ -1,6 +1,6 @@
 //! The constants that a kernel's loops count up to. Steps and starting values are not looked at.
 
-use super::spirv::Code;
+use super::spirv::SpirvView;
 use super::{EntryPoint, Module, Program};
 use naga::{BinaryOperator, Expression, Handle, Statement};
 use rspirv::spirv::Op;
@@ -23,7 +23,7 @@ impl Program {
     }
 }
 
-fn in_spirv(code: Code, symbol: &str) -> u64 {
+fn in_spirv(code: SpirvView, symbol: &str) -> u64 {
     let (mut exits, mut largest) = (naga::FastHashSet::default(), 0);
     for position in code.closure(code.kernel(symbol).map(|kernel| kernel.function)) {
         let it = code.at(position);
@@ -36,7 +36,7 @@ fn in_spirv(code: Code, symbol: &str) -> u64 {
     largest
 }
 
-fn spirv_bound(code: Code, id: u32, depth: u32) -> u64 {
+fn spirv_bound(code: SpirvView, id: u32, depth: u32) -> u64 {
     let Some(value) = code.definition(id).filter(|_| depth > 0) else { return 0 };
     let is_comparison = (Op::UGreaterThan as u32..=Op::SLessThanEqual as u32).contains(&(value.op as u32));
     match value.op {

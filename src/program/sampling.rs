@@ -1,18 +1,18 @@
 //! Which sampler meets which image in a kernel's code.
 
-use super::spirv::Code;
+use super::spirv::SpirvView;
 use super::{BindingKind, EntryPoint, Module, Program, Slot};
 use crate::base::Result;
 use rspirv::spirv::Op;
 use std::collections::{BTreeSet, HashMap};
 
 /// A sampler's slot, and that of an image that it may be used on.
-pub type Meeting = (Slot, Slot);
+pub type SampledPair = (Slot, Slot);
 
-/// As a [`Meeting`], where None is any.
+/// As a [`SampledPair`], where None is any.
 type Use = (Option<Slot>, Option<Slot>);
 
-pub fn meetings(program: &Program, entry: &EntryPoint) -> Result<Vec<Meeting>> {
+pub fn sampled_pairs(program: &Program, entry: &EntryPoint) -> Result<Vec<SampledPair>> {
     let slots = |wanted: fn(BindingKind) -> bool| {
         entry.bindings.iter().filter(move |binding| wanted(binding.kind)).map(|binding| binding.slot)
     };
@@ -44,7 +44,7 @@ pub fn meetings(program: &Program, entry: &EntryPoint) -> Result<Vec<Meeting>> {
 }
 
 /// Follows loads of variables. What comes through a function's parameter could be any.
-fn uses_in_spirv(code: Code, symbol: &str) -> Result<BTreeSet<Use>> {
+fn uses_in_spirv(code: SpirvView, symbol: &str) -> Result<BTreeSet<Use>> {
     let (mut loaded, mut uses) = (HashMap::<u32, Slot>::new(), BTreeSet::new());
     for instruction in code.closure([code.kernel(symbol)?.function]).into_iter().map(|position| code.at(position)) {
         let slot = |index| Some(instruction.word(index)).and_then(|id| code.slot(id).or(loaded.get(&id).copied()));

@@ -11,6 +11,11 @@ pub struct Slot {
     pub binding: u32,
 }
 
+impl Slot {
+    /// WebGPU had no push constants, so IREE's compiler and its WebGPU driver put them in a uniform buffer here.
+    pub(crate) const CONSTANTS: Self = Self { set: 3, binding: 0 };
+}
+
 impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "set {}, binding {}", self.set, self.binding)

@@ -1,7 +1,7 @@
 //! Builds a module of named SPIR-V kernels: what TVM does to them once it has generated their code.
 
 use crate::Options;
-use crate::base::{Context, Result, numbers, text};
+use crate::base::{Context, Result, dump, numbers, text};
 use crate::program::{self, BindingKind, Format, Program, limits, tvm};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -138,24 +138,7 @@ fn check_for_webgpu(kernel: &Kernel, options: &Options) -> Result<()> {
 
 /// The text is last, since code that cannot be disassembled is the most worth keeping.
 fn dump(folder: &Path, kernel: &Kernel, source: &[u8]) -> Result<()> {
-    let stem = file_stem(&kernel.name);
-    let write = |ending, bytes: &[u8]| std::fs::write(folder.join(format!("{stem}_{ending}")), bytes);
-    std::fs::create_dir_all(folder)?;
-    write("tir.txt", source)?;
-    write("spv.spv", bytemuck::cast_slice(&kernel.words))?;
-    Ok(write("spv.txt", program::disassemble_spirv(&kernel.words)?.as_bytes())?)
-}
-
-/// One part of a path, short enough for any file system, and different for each name.
-fn file_stem(name: &str) -> String {
-    const LONGEST: usize = 240;
-    let escape = |byte: u8| match byte {
-        b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' | b'.' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let stem: String = name.bytes().map(escape).collect();
-    if stem.len() <= LONGEST {
-        return stem;
-    }
-    format!("{}~{}", &stem[..LONGEST - 17], &blake3::hash(name.as_bytes()).to_hex()[..16])
+    dump::write(folder, &kernel.name, "_tir.txt", source)?;
+    dump::write(folder, &kernel.name, "_spv.spv", bytemuck::cast_slice(&kernel.words))?;
+    dump::write(folder, &kernel.name, "_spv.txt", program::disassemble_spirv(&kernel.words)?.as_bytes())
 }

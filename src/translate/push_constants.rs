@@ -1,13 +1,15 @@
 //! Turning a uniform buffer of constants into push constants, which cost no buffer and no descriptor.
 
-use crate::program::{Slot, wgsl};
+use crate::program::{Binding, wgsl};
 use naga::{AddressSpace, ArraySize, Handle, Module, StructMember, Type, TypeInner};
 
-/// The module with the uniform at `slot` as push constants, if it can be.
+/// The module with the uniform buffer `binding` as push constants, if it can be and they fit in `limit` bytes.
 ///
 /// naga allows no array there, so each becomes a structure with the same offsets. A constant index
 /// means the same for both. Any other use of an array no longer validates, and the buffer stays.
-pub fn convert(ir: &Module, slot: Slot) -> Option<Module> {
+pub fn convert(ir: &Module, binding: &Binding, limit: u32) -> Option<Module> {
+    // A uniform structure is padded to 16 bytes.
+    let slot = (binding.min_size.next_multiple_of(16) <= limit.into()).then_some(binding.slot)?;
     let place = Some(naga::ResourceBinding { group: slot.set, binding: slot.binding });
     let (handle, variable) = ir.global_variables.iter().find(|(_, variable)| variable.binding == place)?;
     let mut converted = ir.clone();

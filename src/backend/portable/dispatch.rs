@@ -1,6 +1,6 @@
 //! Lowers a dispatch: the state of all that it binds, a bind group, and its constants.
 
-use super::encoder::{Encoder, Place};
+use super::encoder::{BufferOffset, Encoder};
 use super::memory::buffer;
 use super::objects::{Pipeline, READS, Texture};
 use super::owned::Owned;
@@ -18,7 +18,7 @@ const COUNTS_SIZE: usize = 12;
 /// What a bind group holds, sorted as wgpu-hal takes it.
 #[derive(Default)]
 struct Resources<'a> {
-    buffers: SmallVec<[(Place, BufferSize, BufferUses); 8]>,
+    buffers: SmallVec<[(BufferOffset, BufferSize, BufferUses); 8]>,
     textures: SmallVec<[(&'a Texture, TextureUses); 2]>,
     samplers: SmallVec<[&'a dyn hal::DynSampler; 2]>,
     entries: SmallVec<[hal::BindGroupEntry; 8]>,
@@ -69,14 +69,19 @@ impl Encoder {
 
     /// The counts twice over: DX12 gives the first three to the kernel and launches the next three.
     /// The copy also takes them out of a buffer that the kernel may write.
-    fn stage_counts(&mut self, counts: &Region) -> Result<Place> {
+    fn stage_counts(&mut self, counts: &Region) -> Result<BufferOffset> {
         let scratch = self.scratch(2 * COUNTS_SIZE)?;
-        self.copy_spans(&Place::of(counts), &scratch, [(0, 0, COUNTS_SIZE), (0, COUNTS_SIZE, COUNTS_SIZE)]);
+        self.copy_spans(&BufferOffset::of(counts), &scratch, [(0, 0, COUNTS_SIZE), (0, COUNTS_SIZE, COUNTS_SIZE)]);
         Ok(scratch)
     }
 
     /// A buffer cannot be read-only and writable at once, so a read-only range that shares one is copied out.
-    fn place_read_only(&mut self, region: &Region, pipeline: &Pipeline, descriptors: &[Descriptor]) -> Result<Place> {
+    fn place_read_only(
+        &mut self,
+        region: &Region,
+        pipeline: &Pipeline,
+        descriptors: &[Descriptor],
+    ) -> Result<BufferOffset> {
         let is_shared = pipeline.entries.iter().any(|&(ty, index)| match (ty, &descriptors[index]) {
             (BindingType::Buffer { ty: WRITABLE, .. }, Descriptor::Buffer(other)) => {
                 Arc::ptr_eq(buffer(other), buffer(region))
@@ -84,10 +89,10 @@ impl Encoder {
             _ => false,
         });
         if !is_shared {
-            return Ok(Place::of(region));
+            return Ok(BufferOffset::of(region));
         }
         let scratch = self.scratch(region.length)?;
-        self.copy_spans(&Place::of(region), &scratch, [(0, 0, region.length.next_multiple_of(4))]);
+        self.copy_spans(&BufferOffset::of(region), &scratch, [(0, 0, region.length.next_multiple_of(4))]);
         Ok(scratch)
     }
 
@@ -99,7 +104,7 @@ impl Encoder {
                     let size = BufferSize::new(region.length.next_multiple_of(4) as u64);
                     let size = size.ok_or_else(|| error!(Internal, "an empty range is bound"))?;
                     all.buffers.push(match ty {
-                        WRITABLE => (Place::of(region), size, BufferUses::STORAGE_READ_WRITE),
+                        WRITABLE => (BufferOffset::of(region), size, BufferUses::STORAGE_READ_WRITE),
                         _ => (self.place_read_only(region, pipeline, descriptors)?, size, READS),
                     });
                     all.buffers.len()

@@ -18,12 +18,12 @@ const SCRATCH_CHUNK: usize = 64 << 10;
 
 /// A place in a buffer.
 #[derive(Clone)]
-pub struct Place {
+pub struct BufferOffset {
     pub buffer: Arc<Buffer>,
     pub offset: usize,
 }
 
-impl Place {
+impl BufferOffset {
     pub fn of(region: &Region) -> Self {
         Self { buffer: buffer(region).clone(), offset: region.offset }
     }
@@ -49,7 +49,7 @@ pub struct Encoder {
     /// Bytes handed out of the last scratch buffer.
     scratch_used: usize,
     /// What `bounce` hands out, and its length.
-    bounce: Option<(Place, usize)>,
+    bounce: Option<(BufferOffset, usize)>,
     /// Mapped buffers that the commands may have written.
     written: Vec<Arc<Buffer>>,
     /// Counts barriers.
@@ -173,7 +173,7 @@ impl Encoder {
     }
 
     /// Bytes that are in no block, and that last until the encoder is reset.
-    pub fn scratch(&mut self, length: usize) -> Result<Place> {
+    pub fn scratch(&mut self, length: usize) -> Result<BufferOffset> {
         // Twice the bindings' alignment is what DX12 asks of texels.
         let length = length.next_multiple_of(2 * ALIGNMENT);
         let buffer = match self.scratch.last().filter(|last| last.size - self.scratch_used >= length) {
@@ -186,11 +186,11 @@ impl Encoder {
             }
         };
         self.scratch_used += length;
-        Ok(Place { buffer, offset: self.scratch_used - length })
+        Ok(BufferOffset { buffer, offset: self.scratch_used - length })
     }
 
     /// Scratch memory that bytes only pass through, so that one command after another can have it.
-    pub fn bounce(&mut self, length: usize) -> Result<Place> {
+    pub fn bounce(&mut self, length: usize) -> Result<BufferOffset> {
         if let Some((place, _)) = self.bounce.as_ref().filter(|(_, room)| *room >= length) {
             return Ok(place.clone());
         }

@@ -33,8 +33,7 @@ fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable
     let (mut constants, mut bindings) = (entry.constants, entry.bindings.iter().collect::<Vec<_>>());
     if let Some(index) = bindings.iter().position(|binding| constants == Constants::Uniform(binding.slot))
         && !shared.options.force.uniform_constants
-        && bindings[index].min_size.next_multiple_of(16) <= limit.into()
-        && let Some(converted) = push_constants::convert(&module, bindings[index].slot)
+        && let Some(converted) = push_constants::convert(&module, bindings[index], limit)
     {
         (module, constants) = (converted, Constants::Push);
         bindings.remove(index);

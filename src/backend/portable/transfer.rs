@@ -1,6 +1,6 @@
 //! Copies between buffers, and between buffers and images.
 
-use super::encoder::{Encoder, Place};
+use super::encoder::{BufferOffset, Encoder};
 use super::objects::Texture;
 use crate::backend::Image;
 use crate::backend::Region;
@@ -41,7 +41,7 @@ impl Slices<'_> {
         (0..self.rows).map(|row| (row * self.row, row * self.pitch))
     }
 
-    fn copy(&self, slice: u32, texels: &Place) -> [hal::BufferTextureCopy; 1] {
+    fn copy(&self, slice: u32, texels: &BufferOffset) -> [hal::BufferTextureCopy; 1] {
         let [width, height, _] = self.image.shape.size;
         let (array_layer, z) = if self.image.shape.arrayed { (slice, 0) } else { (0, slice) };
         [hal::BufferTextureCopy {
@@ -63,7 +63,7 @@ impl Slices<'_> {
 
 impl Encoder {
     /// Copies between two different buffers.
-    pub fn copy_spans(&mut self, source: &Place, target: &Place, spans: impl IntoIterator<Item = Span>) {
+    pub fn copy_spans(&mut self, source: &BufferOffset, target: &BufferOffset, spans: impl IntoIterator<Item = Span>) {
         let region = |(from, to, length): Span| {
             let (src_offset, dst_offset) = ((source.offset + from) as u64, (target.offset + to) as u64);
             Some(hal::BufferCopy { src_offset, dst_offset, size: BufferSize::new(length as u64)? })
@@ -77,7 +77,7 @@ impl Encoder {
 
     pub fn copy(&mut self, source: &Region, target: &Region) -> Result<()> {
         self.note_write(target);
-        let (length, source, target) = (target.length, Place::of(source), Place::of(target));
+        let (length, source, target) = (target.length, BufferOffset::of(source), BufferOffset::of(target));
         if !Arc::ptr_eq(&source.buffer, &target.buffer) {
             self.copy_spans(&source, &target, [(0, 0, length)]);
             return Ok(());
@@ -100,11 +100,11 @@ impl Encoder {
     }
 
     /// Scratch memory for one slice, if rows need padding.
-    fn padded(&mut self, slices: &Slices) -> Result<Option<Place>> {
+    fn padded(&mut self, slices: &Slices) -> Result<Option<BufferOffset>> {
         (slices.pitch != slices.row).then(|| self.bounce(slices.pitch * slices.rows)).transpose()
     }
 
-    fn write_slice(&mut self, slices: &Slices, slice: u32, texels: &Place) {
+    fn write_slice(&mut self, slices: &Slices, slice: u32, texels: &BufferOffset) {
         self.leave_pass();
         self.use_buffers([(&*texels.buffer, BufferUses::COPY_SRC)]);
         self.use_texture(slices.texture(), TextureUses::COPY_DST);
@@ -131,7 +131,7 @@ impl Encoder {
         let slices = self.slices(image);
         let padded = self.padded(&slices)?;
         for (slice, start) in slices.each() {
-            let packed = Place::of(texels).plus(start);
+            let packed = BufferOffset::of(texels).plus(start);
             if let Some(padded) = &padded {
                 self.copy_spans(&packed, padded, slices.row_offsets().map(|(from, to)| (from, to, slices.row)));
             }
@@ -147,7 +147,7 @@ impl Encoder {
         self.leave_pass();
         self.use_texture(slices.texture(), TextureUses::COPY_SRC);
         for (slice, start) in slices.each() {
-            let packed = Place::of(texels).plus(start);
+            let packed = BufferOffset::of(texels).plus(start);
             let target = padded.as_ref().unwrap_or(&packed);
             self.use_buffers([(&*target.buffer, BufferUses::COPY_DST)]);
             let (texture, copy) = (&*slices.texture().raw, slices.copy(slice, target));

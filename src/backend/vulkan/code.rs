@@ -2,7 +2,7 @@
 
 use super::device::SharedDevice;
 use crate::backend::{CompileRequest, Workaround};
-use crate::base::{Context, Result, trace};
+use crate::base::{Result, dump, trace};
 use crate::cache::{self, Kind};
 use crate::program::Module;
 use crate::translate::{self, VulkanCode, VulkanTarget};
@@ -37,14 +37,7 @@ pub fn for_device(shared: &SharedDevice, request: &CompileRequest) -> Result<Vul
         translate::redundant::use_one_invocation(&mut code.words);
     }
     if let Some(folder) = &options.dump_dir {
-        // Only letters and digits of the user's name reach the file's, and the hash keeps it apart.
-        let bytes = bytemuck::cast_slice(&code.words);
-        let name: String =
-            entry.name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        let path = folder.join(format!("{name}.{}.spv", &blake3::hash(bytes).to_hex()[..8]));
-        std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::write(&path, bytes))
-            .context(|| format!("writing {}", path.display()))?;
+        dump::write_variant(folder, &entry.name, "spv", bytemuck::cast_slice(&code.words))?;
     }
     Ok(code)
 }

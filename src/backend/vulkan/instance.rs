@@ -24,8 +24,12 @@ pub fn create(entry: ash::Entry, wants_validation: bool) -> Result<Instance> {
     // SAFETY: only what the loader offers is asked for, and wgpu-hal is told what that was.
     unsafe {
         let version = entry.try_enumerate_instance_version()?.map_or(vk::API_VERSION_1_0, |it| it.min(LATEST));
-        let extensions = wgpu_hal::vulkan::Instance::desired_extensions(&entry, version, InstanceFlags::DEBUG)
+        let mut extensions = wgpu_hal::vulkan::Instance::desired_extensions(&entry, version, InstanceFlags::DEBUG)
             .map_err(|cause| refusal(&cause))?;
+        if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            // Mesa would look for a Wayland desktop, and print an error on the host's stderr.
+            extensions.retain(|&name| name != khr::wayland_surface::NAME);
+        }
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let layers = if wants_validation { entry.enumerate_instance_layer_properties()? } else { Vec::new() };
         let has_layer = layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));

@@ -4,7 +4,7 @@ use super::device::SharedDevice;
 use crate::backend::CompileRequest;
 use crate::base::{Result, text};
 use crate::program::spirv::matrices::{Matrix, matrices};
-use crate::program::spirv::{Code, Outline, words};
+use crate::program::spirv::{Outline, SpirvView, words};
 use crate::translate::VulkanCode;
 use ash::{khr, vk};
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ pub fn check(
     code: &VulkanCode,
 ) -> Result<vk::PipelineShaderStageCreateFlags> {
     let used =
-        matrices(Code { words: &code.words, outline: &Outline::new(&code.words)? }, &code.symbol, request.values)?;
+        matrices(SpirvView { words: &code.words, outline: &Outline::new(&code.words)? }, &code.symbol, request.values)?;
     let (properties, offered) = (&shared.properties, offered_products(shared)?);
     let product = |[a, b, c, _]: &[Matrix; 4]| format!("{a} * {b} + {c}");
     let unlisted_product = used.products.difference(&offered).next().map(product);

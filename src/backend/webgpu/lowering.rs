@@ -3,7 +3,7 @@
 use super::device::SharedDevice;
 use super::memory::{self, FOR_COMPUTE};
 use super::objects::Buffer;
-use super::provider::{Object, PassCall, Place, Step};
+use super::provider::{BufferOffset, Object, PassCall, Step};
 use crate::backend::{Compiled, DebugGroups, Region};
 use crate::base::Result;
 use once_cell::sync::OnceCell;
@@ -58,7 +58,7 @@ impl Span {
         }
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> BufferOffset {
         (self.buffer.raw.clone(), self.offset)
     }
 

@@ -8,13 +8,14 @@ use super::provider::Shader;
 use crate::backend::wgpu_shared::kernels;
 use crate::backend::{CompileRequest, Compiled, handles};
 use crate::base::{Result, helpers};
-use crate::program::{Binding, Constants, EntryPoint};
-use crate::translate::portable::{CONSTANTS, aliasing};
+use crate::program::{Binding, Constants, EntryPoint, Slot};
+use crate::translate::portable::aliasing;
 use naga::{AddressSpace, ResourceBinding};
 use std::collections::BTreeSet;
 use wgpu_types::{self as wgt, BindingType, BufferBindingType, StorageTextureAccess, TextureFormatFeatureFlags as Can};
 
-const PLACE_OF_CONSTANTS: ResourceBinding = ResourceBinding { group: CONSTANTS.set, binding: CONSTANTS.binding };
+const PLACE_OF_CONSTANTS: ResourceBinding =
+    ResourceBinding { group: Slot::CONSTANTS.set, binding: Slot::CONSTANTS.binding };
 
 pub fn compile(shared: &SharedDevice, request: &CompileRequest) -> Result<Compiled> {
     let (entry, properties) = (&request.program.entry_points[request.entry], &shared.properties);

@@ -107,21 +107,21 @@ pub enum Resource<'a> {
 }
 
 /// A place in a buffer.
-pub type Place = (Object, usize);
+pub type BufferOffset = (Object, usize);
 
 pub enum Upload<'a> {
-    Buffer(Place, &'a [u8]),
+    Buffer(BufferOffset, &'a [u8]),
     /// Every texel, tightly packed.
     Texture(Object, TextureShape, &'a [u8]),
 }
 
 pub enum Step {
     Copy {
-        source: Place,
-        target: Place,
+        source: BufferOffset,
+        target: BufferOffset,
         length: usize,
     },
-    Clear(Place, usize),
+    Clear(BufferOffset, usize),
     /// To the start of `target`, with rows that are `pitch` bytes apart.
     CopyFromTexture {
         texture: Object,
@@ -148,7 +148,7 @@ pub enum PassCall {
     /// With a dynamic offset, if the group has one.
     SetGroup(u32, Object, Option<u32>),
     Dispatch([u32; 3]),
-    DispatchIndirect(Place),
+    DispatchIndirect(BufferOffset),
 }
 
 impl TextureShape {

@@ -2,6 +2,9 @@
 #![forbid(unsafe_code)]
 
 #[macro_use]
+#[path = "../../base/error_macros.rs"]
+mod error_macros;
+#[macro_use]
 mod report;
 mod array;
 mod cache;
@@ -19,7 +22,7 @@ mod translate;
 mod validate;
 
 use clap::{Parser, Subcommand};
-use halyard::{Options, Result};
+use halyard::{Code, Error, Options, Result};
 use report::Outcome;
 use std::io::Write;
 use std::process::ExitCode;

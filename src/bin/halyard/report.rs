@@ -10,23 +10,6 @@ pub enum Outcome {
     ResultsDiffer,
 }
 
-macro_rules! error {
-    ($code:ident, $($message:tt)+) => { halyard::Error::new(halyard::Code::$code, format_args!($($message)+)) };
-}
-
-macro_rules! fail {
-    ($($error:tt)+) => { return Err(error!($($error)+)) };
-}
-
-macro_rules! ensure {
-    ($condition:expr, $($error:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            fail!($($error)+);
-        }
-    };
-}
-
 /// `println!`, which returns an error instead of panicking.
 macro_rules! say {
     ($($message:tt)+) => { $crate::report::line(format_args!($($message)+))? };

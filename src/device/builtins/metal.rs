@@ -24,7 +24,7 @@ const BINDINGS: u32 = 4;
 
 /// IREE's `iree_hal_metal_kernel_params_t`.
 #[repr(C)]
-struct Kernel {
+struct KernelParams {
     library: Retained<ProtocolObject<dyn MTLLibrary>>,
     function: Retained<ProtocolObject<dyn MTLFunction>>,
     pipeline: Retained<ProtocolObject<dyn MTLComputePipelineState>>,
@@ -32,20 +32,20 @@ struct Kernel {
     layout: *const c_void,
 }
 
-const _: () = assert!(size_of::<Kernel>() == 48);
+const _: () = assert!(size_of::<KernelParams>() == 48);
 
 #[repr(C)]
 pub struct Kernels {
-    fill: Kernel,
-    copy: Kernel,
+    fill: KernelParams,
+    copy: KernelParams,
 }
 
 impl Kernels {
-    pub const COUNT: usize = size_of::<Self>() / size_of::<Kernel>();
+    pub const COUNT: usize = size_of::<Self>() / size_of::<KernelParams>();
 
     pub fn compile(device: &Device, options: &Options) -> Result<Self> {
         // Metal's errors are autoreleased, and the caller's thread may have no pool.
-        let compile = |name| autoreleasepool(|_| Kernel::compile(device, name, options));
+        let compile = |name| autoreleasepool(|_| KernelParams::compile(device, name, options));
         Ok(Self { fill: compile("fill")?, copy: compile("copy")? })
     }
 
@@ -69,7 +69,7 @@ impl Kernels {
     }
 }
 
-impl Kernel {
+impl KernelParams {
     fn compile(device: &Device, name: &str, options: &Options) -> Result<Self> {
         let mut request = Request { robustness: false, rename_symbols: false, ..Request::default() };
         for binding in 0..BINDINGS {

@@ -1,21 +1,13 @@
 //! What can be given for a binding, and whether it will do.
 
-use crate::backend::{Abilities, Image, ImageShape, Region, Sampler, Texels};
+use crate::backend::{Abilities, Descriptor, Image, ImageShape, Region};
 use crate::base::Result;
 use crate::device::Gpu;
 use crate::device::layout::kind_name;
 use crate::device::memory::{Bound, check_writable};
 use crate::program::{Binding, BindingKind, ImageFormat, ImageType, ScalarKind};
-use std::sync::Arc;
 
-#[derive(Clone)]
-pub enum Resource {
-    Buffer(Bound),
-    Image(Arc<Image>),
-    Sampler(Arc<Sampler>),
-    Combined(Arc<Image>, Arc<Sampler>),
-    Texels(Arc<Texels>),
-}
+pub type Resource = Descriptor<Bound>;
 
 /// Whether `resource` will do for `binding`.
 pub fn check_resource(gpu: &Gpu, binding: &Binding, resource: &Resource) -> Result<()> {

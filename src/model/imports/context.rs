@@ -13,7 +13,7 @@ use crate::model::objects::executable::{self, Source};
 use crate::model::objects::heap::Heap;
 use crate::model::objects::value::{Object, Value};
 use crate::model::parameters::{PIECE, Parameters};
-use crate::model::timeline::Timeline;
+use crate::model::timeline::CallSequence;
 use crate::model::vm::Results;
 
 pub type Handler = fn(&mut Context, &mut Arguments) -> Result<Results>;
@@ -30,7 +30,7 @@ pub struct Context<'a> {
     /// The file that the segments lie in, while it is being loaded.
     pub file: Option<&'a MappedFile>,
     pub heap: &'a Heap,
-    pub timeline: Timeline<'a>,
+    pub timeline: CallSequence<'a>,
     /// The call's own arguments, so that messages can name them.
     pub inputs: &'a [Value],
     pub uncompiled: Vec<Source<'a>>,

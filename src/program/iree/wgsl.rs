@@ -6,9 +6,6 @@ use crate::program::contents::{Contents, Export, Piece};
 use crate::program::generated::{wgs1, wgsl::Executable};
 use crate::program::{Constants, Format, Slot};
 
-/// WebGPU had no push constants, so IREE's compiler reads them from a uniform buffer here.
-const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
-
 pub fn read(bytes: &[u8]) -> Result<Contents<'_>> {
     let executable = root::<Executable>(bytes, "WGSL")?;
     let indices = executable.module_indices().unwrap_or_default();
@@ -18,7 +15,7 @@ pub fn read(bytes: &[u8]) -> Result<Contents<'_>> {
     let exports = indices.iter().enumerate().map(|(ordinal, module)| Export {
         symbol: format!("d{ordinal}"),
         module: module as usize,
-        constants: Constants::Uniform(CONSTANTS),
+        constants: Constants::Uniform(Slot::CONSTANTS),
         ..Export::default()
     });
     Ok(Contents { format: Format::IreeWgsl, pieces: pieces.collect(), exports: Some(exports.collect()) })
@@ -32,7 +29,7 @@ pub fn read_wgs1(bytes: &[u8]) -> Result<Contents<'_>> {
     let exports = exports.iter().map(|export| Export {
         symbol: export.name().unwrap_or_default().into(),
         module: export.module_index() as usize,
-        constants: Constants::Uniform(CONSTANTS),
+        constants: Constants::Uniform(Slot::CONSTANTS),
         ..Export::default()
     });
     let pieces = modules.iter().map(|module| Piece::Wgsl(module.code().unwrap_or_default().as_bytes()));

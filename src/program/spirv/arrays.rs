@@ -4,7 +4,7 @@
 //! makes that handle again from the element's variable. Where the index is not a constant, it does so in a function that
 //! switches on the index, so the index may differ between invocations.
 
-use super::outline::{Code, Instruction, Outline};
+use super::outline::{Instruction, Outline, SpirvView};
 use super::patch::{Patch, free_bindings};
 use super::words::{self, HEADER_WORDS, instruction};
 use crate::base::Result;
@@ -27,7 +27,7 @@ pub struct Arrays(BTreeMap<Slot, Vec<(String, Slot)>>);
 type Elements = FastHashMap<u32, Vec<u32>>;
 
 /// None if no kernel uses an array whose length is a constant.
-pub fn split(code: Code, budget: &Budget) -> Result<Option<(Vec<u32>, Arrays)>> {
+pub fn split(code: SpirvView, budget: &Budget) -> Result<Option<(Vec<u32>, Arrays)>> {
     let length = |variable: u32| {
         let array = code.slot(variable).and(code.held_type(variable)).filter(|ty| ty.op == Op::TypeArray)?;
         code.definition(array.word(3)).filter(|length| length.op == Op::Constant).map(|length| length.word(3))
@@ -58,7 +58,8 @@ pub fn split(code: Code, budget: &Budget) -> Result<Option<(Vec<u32>, Arrays)>> 
     drop_indexing_needs(&mut patch);
     // An instruction can take handles from several arrays, and each round settles one of them.
     let mut module = patch.finish();
-    while let Some(next) = redirect(Code { words: &module, outline: &Outline::new(&module)? }, &elements, budget)? {
+    while let Some(next) = redirect(SpirvView { words: &module, outline: &Outline::new(&module)? }, &elements, budget)?
+    {
         module = next;
     }
     Ok(Some((module, arrays)))
@@ -119,21 +120,21 @@ fn drop_indexing_needs(patch: &mut Patch) {
     patch.replaced.extend(needless.map(|position| (position, Vec::new())));
 }
 
-fn is_handle(code: Code, value: Instruction) -> bool {
+fn is_handle(code: SpirvView, value: Instruction) -> bool {
     let Some(ty) = code.definition(value.result_type) else { return false };
     let is_address = ty.word(2) == rspirv::spirv::StorageClass::PhysicalStorageBuffer as u32;
     matches!(ty.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) || (ty.op == Op::TypePointer && !is_address)
 }
 
 /// Whether it only makes one handle from others, and so can be repeated anywhere.
-fn derives_handle(code: Code, value: Instruction) -> bool {
+fn derives_handle(code: SpirvView, value: Instruction) -> bool {
     use Op::*;
     matches!(value.op, AccessChain | InBoundsAccessChain | CopyObject | Load | SampledImage | Image | ImageTexelPointer)
         && is_handle(code, value)
 }
 
 /// None if nothing uses an array.
-fn redirect(code: Code, elements: &Elements, budget: &Budget) -> Result<Option<Vec<u32>>> {
+fn redirect(code: SpirvView, elements: &Elements, budget: &Budget) -> Result<Option<Vec<u32>>> {
     let (mut patch, mut derived) = (Patch::new(code), FastHashSet::default());
     for position in code.function_positions() {
         let user = code.at(position);
@@ -178,7 +179,7 @@ struct Use<'a> {
 }
 
 impl<'a> Use<'a> {
-    fn of(code: Code<'a>, user: Instruction<'a>, elements: &'a Elements) -> Result<Self> {
+    fn of(code: SpirvView<'a>, user: Instruction<'a>, elements: &'a Elements) -> Result<Self> {
         let (mut steps, mut next) = (vec![user], 0);
         while let Some(step) = steps.get(next) {
             let operands = step.ids.iter().filter_map(|&id| code.definition(id));
@@ -274,7 +275,7 @@ impl<'a> Use<'a> {
 }
 
 /// rspirv knows which words are ids, and reads an instruction only inside a function.
-fn parse(code: Code, one: Instruction) -> Result<dr::Instruction> {
+fn parse(code: SpirvView, one: Instruction) -> Result<dr::Instruction> {
     let before = [instruction(Op::Function, &[1, 1, 0, 1]), instruction(Op::Label, &[1])].concat();
     let after = [instruction(Op::Return, &[]), instruction(Op::FunctionEnd, &[])].concat();
     let module = dr::load_words([&code.words[..HEADER_WORDS], &before, one.words, &after].concat());

@@ -1,6 +1,6 @@
 //! The variables through which a kernel reaches its buffers and push constants.
 
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use crate::program::Slot;
 use rspirv::spirv::StorageClass;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub(super) fn new(code: Code<'a>, variables: impl Iterator<Item = u32>) -> Self {
+    pub(super) fn new(code: SpirvView<'a>, variables: impl Iterator<Item = u32>) -> Self {
         let mut blocks = Self { bound: BTreeMap::new(), pushed: None };
         for (variable, ty) in variables.filter_map(|id| Some((code.definition(id)?, code.held_type(id)?))) {
             if let Some(slot) = code.slot(variable.result) {

@@ -1,6 +1,7 @@
 //! The values of constants and the sizes of types, for one choice of specialisation.
 
-use super::outline::{Code, Instruction};
+use super::folding::fold;
+use super::outline::{Instruction, SpirvView};
 use crate::base::Result;
 use crate::program::{Scalar, ScalarKind, SpecValues};
 use naga::FastHashMap;
@@ -8,7 +9,7 @@ use rspirv::spirv::{Decoration, Op};
 use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy)]
-struct Layout {
+struct Measure {
     size: u64,
     alignment: u64,
 }
@@ -18,13 +19,13 @@ type Value = SmallVec<[u64; 4]>;
 
 /// Whatever cannot be worked out is left out, and is an error only if it is asked for.
 pub struct Evaluation<'a> {
-    code: Code<'a>,
+    code: SpirvView<'a>,
     values: FastHashMap<u32, Value>,
-    layouts: FastHashMap<u32, Layout>,
+    layouts: FastHashMap<u32, Measure>,
 }
 
 /// The scalar that a type is, or is a vector of.
-pub fn scalar(code: Code, type_id: u32) -> Option<Scalar> {
+pub fn scalar(code: SpirvView, type_id: u32) -> Option<Scalar> {
     let mut definition = code.definition(type_id)?;
     if definition.op == Op::TypeVector {
         definition = code.definition(definition.word(2))?;
@@ -46,7 +47,7 @@ fn truncate(bits: u64, scalar: Scalar) -> u64 {
 
 impl<'a> Evaluation<'a> {
     /// Goes through `positions` in order, which has every definition before its uses.
-    pub fn new(code: Code<'a>, positions: impl IntoIterator<Item = usize>, given: &SpecValues) -> Self {
+    pub fn new(code: SpirvView<'a>, positions: impl IntoIterator<Item = usize>, given: &SpecValues) -> Self {
         let mut this = Self { code, values: FastHashMap::default(), layouts: FastHashMap::default() };
         for instruction in positions.into_iter().map(|position| code.at(position)) {
             if let Some(scalar) = scalar(code, instruction.result_type) {
@@ -123,7 +124,7 @@ impl<'a> Evaluation<'a> {
             (_, &[left]) | (_, &[left, _]) => {
                 let bytes = scalar(self.code, self.code.definition(left)?.result_type)?.bytes;
                 let pairs = self.value(left)?.iter().zip(self.value(*operands.last()?)?);
-                pairs.map(|(&left, &right)| arithmetic(op, left, right, bytes)).collect()
+                pairs.map(|(&left, &right)| fold(op, left, right, u32::from(bytes) * 8)?.defined()).collect()
             }
             _ => None,
         }
@@ -143,22 +144,25 @@ impl<'a> Evaluation<'a> {
 
     /// By the decorations where there are any, and otherwise by Vulkan's rules for storage buffers,
     /// which also bound what workgroup memory takes.
-    fn layout(&self, ty: Instruction) -> Option<Layout> {
+    fn layout(&self, ty: Instruction) -> Option<Measure> {
         let inner = || self.layouts.get(&ty.word(2)).copied();
         let repeated = |count: u64| {
-            let Layout { size, alignment } = inner()?;
+            let Measure { size, alignment } = inner()?;
             let declared = self.code.decoration(ty.result, Decoration::ArrayStride).map(u64::from);
-            Some(Layout { size: declared.or(size.checked_next_multiple_of(alignment))?.checked_mul(count)?, alignment })
+            Some(Measure {
+                size: declared.or(size.checked_next_multiple_of(alignment))?.checked_mul(count)?,
+                alignment,
+            })
         };
         match ty.op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => {
                 let size = scalar(self.code, ty.result)?.bytes.into();
-                Some(Layout { size, alignment: size })
+                Some(Measure { size, alignment: size })
             }
-            Op::TypePointer | Op::TypeForwardPointer => Some(Layout { size: 8, alignment: 8 }),
+            Op::TypePointer | Op::TypeForwardPointer => Some(Measure { size: 8, alignment: 8 }),
             Op::TypeVector => {
                 let size = inner()?.size.checked_mul(ty.word(3).into())?;
-                Some(Layout { size, alignment: size.checked_next_power_of_two()? })
+                Some(Measure { size, alignment: size.checked_next_power_of_two()? })
             }
             Op::TypeMatrix => repeated(ty.word(3).into()),
             Op::TypeArray => repeated(self.number(ty.word(3)).filter(|&length| length > 0)?),
@@ -166,7 +170,7 @@ impl<'a> Evaluation<'a> {
             Op::TypeStruct => {
                 let size = self.extents(ty)?.iter().map(|(offset, size)| offset + size).max();
                 let alignment = ty.ids.iter().filter_map(|id| self.layouts.get(id)).map(|it| it.alignment).max();
-                Some(Layout { size: size.unwrap_or(0), alignment: alignment.unwrap_or(1) })
+                Some(Measure { size: size.unwrap_or(0), alignment: alignment.unwrap_or(1) })
             }
             _ => None,
         }
@@ -180,7 +184,7 @@ impl<'a> Evaluation<'a> {
         let (mut extents, mut end) = (Vec::new(), 0u64);
         for (index, &member) in (0..).zip(ty.ids) {
             let note = |decoration: Decoration| notes.get(&(index, decoration as u32)).copied();
-            let Layout { mut size, alignment } = *self.layouts.get(&member)?;
+            let Measure { mut size, alignment } = *self.layouts.get(&member)?;
             let matrix = self.code.definition(member).filter(|member| member.op == Op::TypeMatrix);
             if let (Some(matrix), Some(stride)) = (matrix, note(Decoration::MatrixStride)) {
                 let lines =
@@ -193,45 +197,4 @@ impl<'a> Evaluation<'a> {
         }
         Some(extents)
     }
-}
-
-/// One component of an operation on operands of `bytes` bytes. A unary operation ignores `b`.
-fn arithmetic(op: Op, a: u64, b: u64, bytes: u8) -> Option<u64> {
-    let unused = 64 - 8 * u32::from(bytes);
-    let (x, y) = ((a << unused) as i64 >> unused, (b << unused) as i64 >> unused);
-    let shift = u32::try_from(b).ok().filter(|&shift| shift < 64 - unused);
-    Some(match op {
-        Op::UConvert => a,
-        Op::SConvert => x as u64,
-        Op::SNegate => a.wrapping_neg(),
-        Op::Not => !a,
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
-        Op::UDiv => a.checked_div(b)?,
-        Op::UMod => a.checked_rem(b)?,
-        Op::SDiv => x.checked_div(y)? as u64,
-        Op::SRem => x.checked_rem(y)? as u64,
-        Op::SMod => {
-            x.checked_rem(y).map(|rest| if rest != 0 && (rest < 0) != (y < 0) { rest + y } else { rest })? as u64
-        }
-        Op::ShiftLeftLogical => a << shift?,
-        Op::ShiftRightLogical => a >> shift?,
-        Op::ShiftRightArithmetic => (x >> shift?) as u64,
-        Op::BitwiseOr | Op::LogicalOr => a | b,
-        Op::BitwiseAnd | Op::LogicalAnd => a & b,
-        Op::BitwiseXor => a ^ b,
-        Op::LogicalNot => (a == 0).into(),
-        Op::IEqual | Op::LogicalEqual => (a == b).into(),
-        Op::INotEqual | Op::LogicalNotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (x < y).into(),
-        Op::SLessThanEqual => (x <= y).into(),
-        Op::SGreaterThan => (x > y).into(),
-        Op::SGreaterThanEqual => (x >= y).into(),
-        _ => return None,
-    })
 }

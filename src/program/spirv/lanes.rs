@@ -1,6 +1,6 @@
 //! What SPIR-V instructions show of the subgroup size that they assume.
 
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use crate::program::subgroups::Evidence;
 use rspirv::spirv::{BuiltIn, Decoration, GroupOperation, Op};
 
@@ -22,7 +22,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn covers(&mut self, code: Code, instruction: Instruction) -> bool {
+    pub fn covers(&mut self, code: SpirvView, instruction: Instruction) -> bool {
         match instruction.op {
             Op::SelectionMerge | Op::LoopMerge => self.merge = instruction.word(1),
             Op::BranchConditional | Op::Switch if self.until.is_none() => {
@@ -41,7 +41,7 @@ impl Guard {
     }
 }
 
-pub fn observe(code: Code, instruction: Instruction, evidence: &mut Evidence) {
+pub fn observe(code: SpirvView, instruction: Instruction, evidence: &mut Evidence) {
     match instruction.op {
         op if is_subgroup_operation(op) => observe_operation(code, instruction, evidence),
         Op::CooperativeMatrixMulAddKHR
@@ -64,7 +64,7 @@ pub fn observe(code: Code, instruction: Instruction, evidence: &mut Evidence) {
     }
 }
 
-fn observe_operation(code: Code, instruction: Instruction, evidence: &mut Evidence) {
+fn observe_operation(code: SpirvView, instruction: Instruction, evidence: &mut Evidence) {
     evidence.used = true;
     let arithmetic = Op::GroupNonUniformIAdd as u32..=Op::GroupNonUniformLogicalXor as u32;
     let lane = match instruction.op {
@@ -86,16 +86,16 @@ fn observe_operation(code: Code, instruction: Instruction, evidence: &mut Eviden
     evidence.name_lane(lane.unwrap_or(0));
 }
 
-fn constant(code: Code, id: u32) -> Option<u64> {
+fn constant(code: SpirvView, id: u32) -> Option<u64> {
     code.definition(id).filter(|definition| definition.op == Op::Constant).map(|constant| constant.word(3).into())
 }
 
-fn built_in(code: Code, variable: u32) -> Option<BuiltIn> {
+fn built_in(code: SpirvView, variable: u32) -> Option<BuiltIn> {
     BuiltIn::from_u32(code.decoration(variable, Decoration::BuiltIn)?)
 }
 
 /// The possible subgroup size that this instruction divides the local index by.
-fn divisor(code: Code, instruction: Instruction) -> Option<u32> {
+fn divisor(code: SpirvView, instruction: Instruction) -> Option<u32> {
     let operand = || constant(code, instruction.word(4));
     let divisor = match instruction.op {
         Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => operand()?,
@@ -107,7 +107,7 @@ fn divisor(code: Code, instruction: Instruction) -> Option<u32> {
 }
 
 /// Whether `id` is the local x, perhaps converted, or with the other axes added to it.
-fn is_local_index(code: Code, id: u32, depth: u32) -> bool {
+fn is_local_index(code: SpirvView, id: u32, depth: u32) -> bool {
     let Some(value) = code.definition(id).filter(|_| depth > 0) else { return false };
     match value.op {
         Op::Load => {

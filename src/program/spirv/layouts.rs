@@ -1,7 +1,7 @@
 //! The layouts of a kernel's blocks, from their decorations.
 
 use super::evaluate::Evaluation;
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use super::reflect::globals;
 use crate::base::Result;
 use crate::program::SpecValues;
@@ -18,13 +18,13 @@ struct Matrices {
 }
 
 struct Reader<'a> {
-    code: Code<'a>,
+    code: SpirvView<'a>,
     defaults: Evaluation<'a>,
     structures: FastHashMap<u32, Arc<Layout>>,
 }
 
 /// Must run on the large stack.
-pub(in crate::program) fn layouts(code: Code, symbol: &str) -> Result<Layouts> {
+pub(in crate::program) fn layouts(code: SpirvView, symbol: &str) -> Result<Layouts> {
     let globals = globals(code, code.kernel(symbol)?);
     let defaults = Evaluation::new(code, globals.iter().copied(), &SpecValues::new());
     let (mut reader, mut found) = (Reader { code, defaults, structures: FastHashMap::default() }, Layouts::default());

@@ -1,7 +1,7 @@
 //! The cooperative matrices that a kernel has.
 
 use super::evaluate::{Evaluation, scalar};
-use super::outline::Code;
+use super::outline::SpirvView;
 use crate::base::Result;
 use crate::program::{ScalarKind, SpecValues};
 use rspirv::spirv::Op;
@@ -34,7 +34,7 @@ pub struct Matrices {
     pub products: BTreeSet<[Matrix; 4]>,
 }
 
-pub fn matrices(code: Code, symbol: &str, values: &SpecValues) -> Result<Matrices> {
+pub fn matrices(code: SpirvView, symbol: &str, values: &SpecValues) -> Result<Matrices> {
     let positions = code.closure([code.kernel(symbol)?.function]);
     let globals = positions.iter().copied().filter(|&position| position < code.outline.globals_end);
     let evaluation = Evaluation::new(code, globals, values);

@@ -6,6 +6,7 @@ mod clspv;
 mod depth;
 mod evaluate;
 mod exponents;
+pub(crate) mod folding;
 mod groups;
 mod lanes;
 mod layouts;
@@ -24,18 +25,18 @@ mod validate;
 pub mod words;
 
 pub(super) use layouts::layouts;
-pub use outline::{Code, Outline};
+pub use outline::{Outline, SpirvView};
 pub(super) use reflect::{fields_at, shape};
 pub use validate::{disassemble_spirv, validate_generated, validate_spirv};
 
 use super::Module;
-use super::contents::Loaded;
+use super::contents::LoadedModule;
 use super::limits::Budget;
 use crate::Options;
 use crate::base::{Context, Result};
 
 /// One kernel, as its code alone describes it.
-pub(super) fn describe(code: Code, symbol: &str) -> Result<Vec<super::EntryPoint>> {
+pub(super) fn describe(code: SpirvView, symbol: &str) -> Result<Vec<super::EntryPoint>> {
     reflect::entry_points(code, Some(&[symbol]), None, None, &Budget::default())
 }
 
@@ -46,7 +47,7 @@ pub(super) fn load(
     symbols: Option<&[&str]>,
     options: &Options,
     budget: &Budget,
-) -> Result<Loaded> {
+) -> Result<LoadedModule> {
     let mut words = words::from_bytes(bytes)?;
     let clspv = if is_bare { clspv::extract(&mut words, budget)? } else { None };
     let mut words = repair::repair(groups::flatten(words, budget)?);
@@ -58,14 +59,14 @@ pub(super) fn load(
         exponents::make_32_bit(&mut words);
     }
     let (mut outline, mut arrays) = (Outline::new(&words)?, None);
-    if is_bare && let Some((split, found)) = arrays::split(Code { words: &words, outline: &outline }, budget)? {
+    if is_bare && let Some((split, found)) = arrays::split(SpirvView { words: &words, outline: &outline }, budget)? {
         if options.validates_spirv() {
             validate::layout_feature(&split, options).context(|| "splitting its arrays of descriptors".into())?;
         }
         (outline, words, arrays) = (Outline::new(&split)?, split, Some(found));
     }
     let mut entry_points = reflect::entry_points(
-        Code { words: &words, outline: &outline },
+        SpirvView { words: &words, outline: &outline },
         symbols,
         clspv.as_ref(),
         layout_feature.as_deref(),
@@ -75,5 +76,5 @@ pub(super) fn load(
         entry_points.iter_mut().for_each(|entry| arrays.gather(&mut entry.arguments));
     }
     let outline = super::Outline::Spirv(outline.into());
-    Ok(Loaded { module: Module::Spirv(words), outline, entry_points, is_clspv: clspv.is_some() })
+    Ok(LoadedModule { module: Module::Spirv(words), outline, entry_points, is_clspv: clspv.is_some() })
 }

@@ -26,13 +26,13 @@ pub struct Outline {
     pub preamble: Vec<usize>,
     /// Entry points of all stages.
     pub entry_point_count: usize,
-    pub kernels: HashMap<String, Kernel>,
+    pub kernels: HashMap<String, EntryFunction>,
     /// The constant that is the `WorkgroupSize` built-in, which overrules every execution mode.
     pub workgroup_size: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Kernel {
+pub struct EntryFunction {
     /// Of its `OpEntryPoint`.
     pub position: usize,
     pub function: u32,
@@ -49,7 +49,7 @@ struct Record {
 
 /// A module with its outline.
 #[derive(Clone, Copy)]
-pub struct Code<'a> {
+pub struct SpirvView<'a> {
     pub words: &'a [u32],
     pub outline: &'a Outline,
 }
@@ -162,7 +162,7 @@ impl Outline {
                 self.entry_point_count += 1;
                 if instruction[1] == ExecutionModel::GLCompute as u32 {
                     self.kernels
-                        .insert(words::string(&instruction[3..]), Kernel { position, function: instruction[2] });
+                        .insert(words::string(&instruction[3..]), EntryFunction { position, function: instruction[2] });
                 }
             }
             Op::Name
@@ -186,7 +186,7 @@ impl Outline {
     }
 }
 
-impl<'a> Code<'a> {
+impl<'a> SpirvView<'a> {
     pub fn at(self, position: usize) -> Instruction<'a> {
         let Record { op, start, result_type, result, ref references } = self.outline.records[position];
         let words = &self.words[start as usize..];
@@ -238,7 +238,7 @@ impl<'a> Code<'a> {
             .unwrap_or_default()
     }
 
-    pub fn kernel(self, symbol: &str) -> Result<Kernel> {
+    pub fn kernel(self, symbol: &str) -> Result<EntryFunction> {
         let found = self.outline.kernels.get(symbol).copied();
         found.ok_or_else(|| error!(InvalidArgument, "the code has no compute entry point `{symbol}`"))
     }

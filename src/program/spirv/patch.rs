@@ -1,6 +1,6 @@
 //! Changes to a module that leave the rest of its words as they are.
 
-use super::outline::Code;
+use super::outline::SpirvView;
 use super::words::{self, HEADER_WORDS, instruction};
 use naga::FastHashMap;
 use rspirv::binary::Assemble;
@@ -9,7 +9,7 @@ use rspirv::spirv::{Decoration, Op};
 
 /// A module, and what is to be added to it and replaced in it.
 pub struct Patch<'a> {
-    pub code: Code<'a>,
+    pub code: SpirvView<'a>,
     bound: u32,
     names: Vec<u32>,
     pub annotations: Vec<u32>,
@@ -22,7 +22,7 @@ pub struct Patch<'a> {
 }
 
 impl<'a> Patch<'a> {
-    pub fn new(code: Code<'a>) -> Self {
+    pub fn new(code: SpirvView<'a>) -> Self {
         let globals = (0..code.outline.globals_end).map(|position| code.at(position));
         let unique = globals.filter(|it| {
             matches!(
@@ -117,7 +117,7 @@ fn is_before_annotations(op: Op) -> bool {
 }
 
 /// One more than the highest binding of each set.
-pub fn free_bindings(code: Code) -> FastHashMap<u32, u32> {
+pub fn free_bindings(code: SpirvView) -> FastHashMap<u32, u32> {
     let mut free = FastHashMap::<u32, u32>::default();
     for slot in (0..code.outline.globals_end).filter_map(|position| code.slot(code.at(position).result)) {
         let next = free.entry(slot.set).or_default();

@@ -1,7 +1,7 @@
 //! Turns `debugPrintf` into records in a buffer, in the form that OpenCL's `printf` has: word 0 counts the words that
 //! were asked for, and each record is a format's id and then its arguments.
 
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use super::patch::{Patch, free_bindings};
 use super::words::{self, instruction};
 use crate::base::Result;
@@ -32,7 +32,7 @@ struct Lowering<'a> {
 }
 
 /// None if the module does not print.
-pub fn lower(code: Code) -> Result<Option<Printing>> {
+pub fn lower(code: SpirvView) -> Result<Option<Printing>> {
     let globals = (0..code.outline.globals_end).map(|position| code.at(position));
     let imports = globals.take_while(|it| it.op != Op::MemoryModel).filter(|it| it.op == Op::ExtInstImport);
     let sets = imports.filter(|it| words::string(it.words_from(2)) == "NonSemantic.DebugPrintf");

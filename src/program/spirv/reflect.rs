@@ -3,7 +3,7 @@
 use super::blocks::Blocks;
 use super::clspv::{KernelCode, Reflection};
 use super::evaluate::{Evaluation, scalar};
-use super::outline::{Code, Instruction, Kernel};
+use super::outline::{EntryFunction, Instruction, SpirvView};
 use super::usage::{self, MEASURE, READ, Summary, WRITE};
 use super::{types, words};
 use crate::base::Result;
@@ -21,7 +21,7 @@ const MLIR_NAME: &str = "__resource_var_";
 
 /// What is worked out once for a module.
 struct Reflector<'a> {
-    code: Code<'a>,
+    code: SpirvView<'a>,
     defaults: Evaluation<'a>,
     summaries: FastHashMap<u32, Summary>,
     features: BTreeSet<String>,
@@ -31,7 +31,7 @@ struct Reflector<'a> {
 }
 
 pub(super) fn entry_points(
-    code: Code,
+    code: SpirvView,
     symbols: Option<&[&str]>,
     clspv: Option<&Reflection>,
     layout_feature: Option<&str>,
@@ -55,7 +55,7 @@ pub(super) fn entry_points(
 }
 
 /// The workgroup size and memory of a kernel under `values`.
-pub fn shape(code: Code, symbol: &str, values: &SpecValues) -> Result<([u32; 3], u64)> {
+pub fn shape(code: SpirvView, symbol: &str, values: &SpecValues) -> Result<([u32; 3], u64)> {
     let kernel = code.kernel(symbol)?;
     let globals = globals(code, kernel);
     let evaluation = Evaluation::new(code, globals.iter().copied(), values);
@@ -69,7 +69,7 @@ pub fn shape(code: Code, symbol: &str, values: &SpecValues) -> Result<([u32; 3],
 }
 
 /// The members of a kernel's block at `slot`, or without one of its push constants.
-pub(in crate::program) fn fields_at(code: Code, symbol: &str, slot: Option<Slot>) -> Result<Vec<Field>> {
+pub(in crate::program) fn fields_at(code: SpirvView, symbol: &str, slot: Option<Slot>) -> Result<Vec<Field>> {
     let globals = globals(code, code.kernel(symbol)?);
     let evaluation = Evaluation::new(code, globals.iter().copied(), &SpecValues::new());
     let mut variables = globals.iter().map(|&position| code.at(position)).filter(|it| it.op == Op::Variable);
@@ -82,14 +82,14 @@ pub(in crate::program) fn fields_at(code: Code, symbol: &str, slot: Option<Slot>
 }
 
 /// The positions of what a kernel refers to outside functions.
-pub(super) fn globals(code: Code, kernel: Kernel) -> Vec<usize> {
+pub(super) fn globals(code: SpirvView, kernel: EntryFunction) -> Vec<usize> {
     let mut positions = code.closure([kernel.function].into_iter().chain(code.outline.workgroup_size));
     positions.retain(|&position| position < code.outline.globals_end);
     positions
 }
 
 /// Vulkan requires all that a module declares, whichever entry point runs.
-fn declared_features(code: Code<'_>) -> impl Iterator<Item = String> {
+fn declared_features(code: SpirvView<'_>) -> impl Iterator<Item = String> {
     let declared = code.outline.preamble.iter().map(move |&at| code.at(at)).filter_map(|line| match line.op {
         Op::Capability => features::of_capability(Capability::from_u32(line.word(1))?),
         Op::Extension => features::of_extension(words::string(line.words_from(1))),
@@ -98,7 +98,7 @@ fn declared_features(code: Code<'_>) -> impl Iterator<Item = String> {
     declared.chain(features::of_version(words::version(code.words).1))
 }
 
-fn specializations(code: Code, defaults: &Evaluation) -> Vec<Specialization> {
+fn specializations(code: SpirvView, defaults: &Evaluation) -> Vec<Specialization> {
     let describe = |constant: Instruction| {
         Some(Specialization {
             id: code.decoration(constant.result, Decoration::SpecId)?,
@@ -114,12 +114,12 @@ fn specializations(code: Code, defaults: &Evaluation) -> Vec<Specialization> {
     found
 }
 
-fn execution_modes(code: Code<'_>, kernel: Kernel) -> impl Iterator<Item = (ExecutionMode, &[u32])> {
+fn execution_modes(code: SpirvView<'_>, kernel: EntryFunction) -> impl Iterator<Item = (ExecutionMode, &[u32])> {
     let modes = code.notes(kernel.function).filter(|note| matches!(note.op, Op::ExecutionMode | Op::ExecutionModeId));
     modes.filter_map(|mode| Some((ExecutionMode::from_u32(mode.word(2))?, mode.words_from(3))))
 }
 
-fn workgroup_size(code: Code, kernel: Kernel, evaluation: &Evaluation) -> Result<[u32; 3]> {
+fn workgroup_size(code: SpirvView, kernel: EntryFunction, evaluation: &Evaluation) -> Result<[u32; 3]> {
     let axes: Option<Vec<u64>> = match code.outline.workgroup_size {
         Some(constant) => evaluation.value(constant).map(Vec::from),
         None => execution_modes(code, kernel).find_map(|(mode, operands)| match mode {
@@ -135,7 +135,7 @@ fn workgroup_size(code: Code, kernel: Kernel, evaluation: &Evaluation) -> Result
 }
 
 impl Reflector<'_> {
-    fn entry_point(&self, name: &str, kernel: Kernel) -> Result<EntryPoint> {
+    fn entry_point(&self, name: &str, kernel: EntryFunction) -> Result<EntryPoint> {
         let code = self.code;
         let mut entry = EntryPoint {
             workgroup_size: workgroup_size(code, kernel, &self.defaults)?,
@@ -270,7 +270,7 @@ impl Reflector<'_> {
     }
 }
 
-impl Code<'_> {
+impl SpirvView<'_> {
     pub fn slot(self, variable: u32) -> Option<Slot> {
         let set = self.decoration(variable, Decoration::DescriptorSet)?;
         Some(Slot { set, binding: self.decoration(variable, Decoration::Binding)? })

@@ -1,14 +1,14 @@
 //! What a type is called, what members it has, and what kind of binding it makes.
 
 use super::evaluate::{Evaluation, scalar};
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use super::words;
 use crate::program::fields::Field;
 use crate::program::{BindingKind, ImageFormat, ImageType, Scalar, ScalarKind};
 use naga::FastHashMap;
 use rspirv::spirv::{self, Decoration, Dim, Op};
 
-impl<'a> Code<'a> {
+impl<'a> SpirvView<'a> {
     /// The type of what a variable holds.
     pub fn held_type(self, variable: u32) -> Option<Instruction<'a>> {
         self.definition(self.type_of(variable)?.word(3))
@@ -27,7 +27,11 @@ impl<'a> Code<'a> {
 
 impl Evaluation<'_> {
     /// A structure's members, each with its type.
-    pub(in crate::program) fn members<'a>(&self, code: Code<'a>, ty: Instruction<'a>) -> Vec<(Field, Instruction<'a>)> {
+    pub(in crate::program) fn members<'a>(
+        &self,
+        code: SpirvView<'a>,
+        ty: Instruction<'a>,
+    ) -> Vec<(Field, Instruction<'a>)> {
         let mut names = code.member_names(ty.result);
         let extents = if ty.op == Op::TypeStruct { self.extents(ty).unwrap_or_default() } else { Vec::new() };
         let describe = |(index, (&member, (offset, size))): (u32, (&u32, (u64, u64)))| {
@@ -46,7 +50,7 @@ impl Evaluation<'_> {
     }
 
     /// The bytes at the end of a block that come after its last number, which a binding need not have.
-    pub fn trailing_padding(&self, code: Code, block: Instruction) -> u64 {
+    pub fn trailing_padding(&self, code: SpirvView, block: Instruction) -> u64 {
         self.extents(block)
             .into_iter()
             .flatten()
@@ -57,7 +61,7 @@ impl Evaluation<'_> {
     }
 
     /// The offset after a type's last number. `member` is the structure and index that say how a matrix is laid out.
-    fn reach(&self, code: Code, ty: Instruction, member: Option<(u32, u32)>) -> Option<u64> {
+    fn reach(&self, code: SpirvView, ty: Instruction, member: Option<(u32, u32)>) -> Option<u64> {
         let note = |wanted: Decoration| {
             let (structure, index) = member?;
             let mut notes = code.notes(structure).filter(|note| note.op == Op::MemberDecorate && note.word(2) == index);
@@ -85,7 +89,7 @@ impl Evaluation<'_> {
     }
 
     /// As GLSL writes it. A block that only wraps one member goes by that member's type.
-    pub fn type_name<'a>(&self, code: Code<'a>, mut ty: Instruction<'a>) -> String {
+    pub fn type_name<'a>(&self, code: SpirvView<'a>, mut ty: Instruction<'a>) -> String {
         const LEVELS: usize = 8;
         let mut suffix = String::new();
         for _ in 0..LEVELS {
@@ -148,7 +152,7 @@ fn image_name(kind: BindingKind) -> String {
 }
 
 /// The binding that an `OpTypeImage` or `OpTypeSampledImage` makes, or else what it is.
-pub fn image_kind(code: Code, ty: Instruction) -> Result<BindingKind, String> {
+pub fn image_kind(code: SpirvView, ty: Instruction) -> Result<BindingKind, String> {
     let is_combined = ty.op == Op::TypeSampledImage;
     let image = if is_combined { code.definition(ty.word(2)).ok_or("an image without a type")? } else { ty };
     let dim = Dim::from_u32(image.word(3));

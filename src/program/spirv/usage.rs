@@ -6,7 +6,7 @@
 
 use super::evaluate::scalar;
 use super::lanes;
-use super::outline::{Code, Instruction};
+use super::outline::{Instruction, SpirvView};
 use crate::program::features;
 use crate::program::subgroups::Evidence;
 use naga::FastHashMap;
@@ -37,7 +37,7 @@ struct Flow {
     sources: FastHashMap<Pointer, Vec<Pointer>>,
 }
 
-pub fn summarize(code: Code) -> FastHashMap<u32, Summary> {
+pub fn summarize(code: SpirvView) -> FastHashMap<u32, Summary> {
     let mut flow = Flow::default();
     let mut summaries = FastHashMap::<u32, Summary>::default();
     for (&function, body) in &code.outline.functions {
@@ -66,7 +66,7 @@ pub fn summarize(code: Code) -> FastHashMap<u32, Summary> {
 }
 
 impl Flow {
-    fn observe(&mut self, code: Code, function: u32, instruction: Instruction) {
+    fn observe(&mut self, code: SpirvView, function: u32, instruction: Instruction) {
         for (index, &id) in instruction.ids.iter().enumerate() {
             if code.type_of(id).is_none_or(|ty| !matches!(ty.op, Op::TypePointer | Op::TypeImage))
                 || is_annotation(code, instruction)
@@ -121,19 +121,19 @@ impl Flow {
     }
 }
 
-fn parameter(code: Code, function: u32, index: usize) -> Option<Pointer> {
+fn parameter(code: SpirvView, function: u32, index: usize) -> Option<Pointer> {
     let parameter = code.at(code.outline.functions.get(&function)?.clone().nth(1 + index)?);
     (parameter.op == Op::FunctionParameter).then_some((function, parameter.result))
 }
 
 /// Debug information mentions pointers without using them.
-fn is_annotation(code: Code, instruction: Instruction) -> bool {
+fn is_annotation(code: SpirvView, instruction: Instruction) -> bool {
     let set = code.definition(instruction.word(3)).filter(|_| instruction.op == Op::ExtInst);
     set.is_some_and(|set| set.word(2) == u32::from_le_bytes(*b"NonS"))
 }
 
 /// A feature that depends on an instruction's types, which no capability tells.
-fn feature(code: Code, instruction: Instruction) -> Option<String> {
+fn feature(code: SpirvView, instruction: Instruction) -> Option<String> {
     if instruction.op == Op::GroupNonUniformRotateKHR && instruction.word(6) != 0 {
         return Some("shaderSubgroupRotateClustered".into());
     } else if instruction.op == Op::ReadClockKHR {

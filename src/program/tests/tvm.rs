@@ -44,6 +44,16 @@ fn wgsl_scalars_have_names_and_the_grid_is_supplied() {
 }
 
 #[test]
+fn a_corrected_guard_gets_the_count_of_workgroups_however_it_is_spaced() {
+    let (module, guard) = (read("tvm/webgpu_vadd_dyn/module.tvmbin"), b" > podArgs.packGridDimX");
+    let start = module.windows(guard.len()).position(|text| text == guard).unwrap();
+    for corrected in [b">= podArgs.packGridDimX", b" >=podArgs.packGridDimX"] {
+        let entry = only_entry([&module[..start], corrected, &module[start + guard.len()..]].concat());
+        assert_eq!(supplied(&entry), ["WorkgroupCount(0) block 0.3+4"]);
+    }
+}
+
+#[test]
 fn libraries_and_archives_hold_the_same_kernel_as_the_blob() {
     let code = |program: &Program| match &program.modules[0] {
         Module::Spirv(words) => bytemuck::cast_slice(words).to_vec(),

@@ -32,8 +32,9 @@ pub(super) fn describe(program: &Program, function: &Function, entry: &mut Entry
     if let Module::Wgsl(module) = module
         && let Some(grid) = fields.pop_if(|field| field.name == GRID)
     {
-        // TVM's guard lets the block at this index run, although its own runtime passes the count.
-        let takes_count = module.source.contains(&format!(">= podArgs.{GRID}"));
+        // TVM's guard lets the block at this index run, although its own runtime passes the count. Code whose guard
+        // has been corrected to `>=` gets the count.
+        let takes_count = wgsl::has_tokens(&module.source, &format!(">= podArgs.{GRID}"));
         let value = if takes_count { Supply::WorkgroupCount(0) } else { Supply::LastGroupX };
         entry.supplied.push(Supplied { value, place: place(grid.offset) });
     }

@@ -14,7 +14,7 @@ pub const FILE_MAGIC: [u8; 4] = 0x0270_0027_u32.to_le_bytes();
 pub type Infos = Vec<(String, Vec<DataType>)>;
 
 #[derive(Clone, Copy)]
-struct Layout {
+struct Dialect {
     /// Function info ends with a tag for each parameter, from TVM 0.21.
     extra_tags: bool,
     /// A shader is wrapped as bytes, from TVM 0.24.
@@ -22,10 +22,10 @@ struct Layout {
 }
 
 /// Newest first.
-const LAYOUTS: [Layout; 3] = [
-    Layout { extra_tags: true, wrapped: true },
-    Layout { extra_tags: true, wrapped: false },
-    Layout { extra_tags: false, wrapped: false },
+const LAYOUTS: [Dialect; 3] = [
+    Dialect { extra_tags: true, wrapped: true },
+    Dialect { extra_tags: true, wrapped: false },
+    Dialect { extra_tags: false, wrapped: false },
 ];
 
 /// There is no magic number, but a blob starts with two small numbers and soon names a module's kind.
@@ -88,7 +88,7 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    fn parameters(&mut self, layout: Layout) -> Result<Vec<DataType>> {
+    fn parameters(&mut self, layout: Dialect) -> Result<Vec<DataType>> {
         self.vector(1, "a function's name")?;
         let types = self.vector(4, "a list of parameter types")?.rest.as_chunks().0.iter();
         for _ in 0..self.number("a list of launch tags")? {
@@ -108,7 +108,7 @@ impl<'a> Cursor<'a> {
         Ok((Piece::Spirv(self.vector(4, "a shader's code")?.rest), flags[0] & 1 != 0))
     }
 
-    fn payload(&mut self, kind: &str, layout: Layout) -> Result<Vec<Function<'a>>> {
+    fn payload(&mut self, kind: &str, layout: Dialect) -> Result<Vec<Function<'a>>> {
         if kind == "vulkan" {
             self.vector(1, "the module's format")?;
         }
@@ -128,7 +128,7 @@ impl<'a> Cursor<'a> {
         inner.finish().map(|()| value)
     }
 
-    fn modules(&mut self, layout: Layout) -> Result<Vec<Function<'a>>> {
+    fn modules(&mut self, layout: Dialect) -> Result<Vec<Function<'a>>> {
         // Today's blob starts with the import tree, whose first row is at 0. Up to TVM 0.21 a kind's
         // length is there, the tree is an entry, and payloads have no length.
         let is_framed = self.rest.get(8..16) == Some(&[0; 8]);

@@ -10,7 +10,7 @@ pub fn insert_type(types: &mut UniqueArena<Type>, inner: TypeInner) -> Handle<Ty
 }
 
 /// New expressions and statements for a function.
-pub struct Code<'a> {
+pub struct Emitter<'a> {
     pub expressions: &'a mut Arena<Expression>,
     locals: &'a mut Arena<LocalVariable>,
     span: Span,
@@ -18,7 +18,7 @@ pub struct Code<'a> {
     pub block: Block,
 }
 
-impl<'a> Code<'a> {
+impl<'a> Emitter<'a> {
     pub fn new(function: &'a mut Function) -> Self {
         let Function { expressions, local_variables: locals, .. } = function;
         Self { expressions, locals, span: Span::UNDEFINED, block: Block::new() }
@@ -104,9 +104,9 @@ impl<'a> Code<'a> {
 
 /// Copies a function's expressions through `replace`, which is given each one's old handle, and the expression with
 /// its operands' new ones. It may add other expressions first, and returns the one that takes the old one's place.
-pub fn rebuild(function: &mut Function, mut replace: impl FnMut(Value, Expression, &mut Code) -> Value) {
+pub fn rebuild(function: &mut Function, mut replace: impl FnMut(Value, Expression, &mut Emitter) -> Value) {
     let mut old = function.expressions.take();
-    let (mut code, mut prologue) = (Code::new(function), Block::new());
+    let (mut code, mut prologue) = (Emitter::new(function), Block::new());
     // For each old expression, its new handle and the statements that evaluate it.
     let (mut values, mut emits) = (Vec::new(), Vec::new());
     for (handle, mut expression, span) in old.drain() {

@@ -1,7 +1,7 @@
 //! One kernel as a module of its own, with its overrides applied.
 
 use super::syntax::{self, DeclarationKind, GlobalDeclaration, LiteralExpression, build};
-use super::{Code, explain, lower, validate, walk};
+use super::{WgslView, explain, lower, validate, walk};
 use crate::base::{Context, Result};
 use crate::program::{EntryPoint, ScalarKind, SpecValues, Specialization};
 use naga::back::pipeline_constants::process_overrides;
@@ -11,7 +11,7 @@ use naga::valid::ModuleInfo;
 use std::collections::HashMap;
 
 /// Must run on the large stack.
-pub fn isolate(code: Code, entry: &EntryPoint, values: &SpecValues) -> Result<(naga::Module, ModuleInfo)> {
+pub fn isolate(code: WgslView, entry: &EntryPoint, values: &SpecValues) -> Result<(naga::Module, ModuleInfo)> {
     let by_name: HashMap<_, _> = entry.specializations.iter().map(|it| (it.name.as_str(), it)).collect();
     let value_of = |name: &str, has_default: bool| {
         let Some(&known) = by_name.get(name) else { return Ok(None) };
@@ -32,7 +32,7 @@ pub fn isolate(code: Code, entry: &EntryPoint, values: &SpecValues) -> Result<(n
 /// An entry point of any stage. `value_of` is asked for each override that it uses, by name, and is told whether that
 /// has a default. Must run on the large stack.
 pub fn specialize(
-    code: Code,
+    code: WgslView,
     symbol: &str,
     value_of: impl Fn(&str, bool) -> Result<Option<f64>>,
 ) -> Result<(naga::Module, ModuleInfo)> {
@@ -65,7 +65,7 @@ pub fn specialize(
 /// Reads the declarations in `ranges` with each override as a constant. naga's own way to apply overrides has the
 /// faults of its constant evaluation, and evaluates both sides of `&&`.
 fn read_again(
-    code: Code,
+    code: WgslView,
     ranges: &[std::ops::Range<usize>],
     values: &HashMap<String, (Option<u16>, f64)>,
 ) -> Result<naga::Module> {

@@ -4,7 +4,6 @@
 //! (`passes`, `constant`), and has naga read the result. `reflect` describes each kernel, and `isolate` gives one its
 //! overrides.
 
-mod code;
 mod constant;
 pub mod edit;
 mod expansion;
@@ -24,33 +23,35 @@ pub mod syntax;
 mod types;
 mod uniformity;
 mod validation;
+mod view;
 pub mod walk;
 
-pub use code::Code;
 pub use isolate::{isolate, specialize};
 pub(super) use layouts::layouts;
 pub use messages::explain;
 pub use outline::Outline;
 pub(super) use reflect::shape;
+pub(super) use scan::has_tokens;
 pub(super) use types::fields_at;
 pub use types::has_16_bits;
 pub use validation::{has_packed_uniforms, validate, validate_with};
+pub use view::WgslView;
 
-use super::contents::Loaded;
+use super::contents::LoadedModule;
 use super::limits::{self, Budget};
 use super::{Module, WgslModule};
 use crate::base::{Result, text};
 
-pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> Result<Loaded> {
+pub(super) fn load(bytes: &[u8], symbols: Option<&[&str]>, budget: &Budget) -> Result<LoadedModule> {
     let (module, outline) = parse_within(bytes, budget)?;
     outline.warnings.iter().for_each(|warning| log!(Warning, "{warning}"));
-    let entry_points = reflect::entry_points(Code { module: &module, outline: &outline }, symbols, budget)?;
+    let entry_points = reflect::entry_points(WgslView { module: &module, outline: &outline }, symbols, budget)?;
     let outline = super::Outline::Wgsl(outline);
-    Ok(Loaded { module: Module::Wgsl(Box::new(module)), outline, entry_points, is_clspv: false })
+    Ok(LoadedModule { module: Module::Wgsl(Box::new(module)), outline, entry_points, is_clspv: false })
 }
 
 /// One kernel, as its code alone describes it. Must run on the large stack.
-pub(super) fn describe(code: Code, symbol: &str) -> Result<Vec<super::EntryPoint>> {
+pub(super) fn describe(code: WgslView, symbol: &str) -> Result<Vec<super::EntryPoint>> {
     reflect::entry_points(code, Some(&[symbol]), &Budget::default())
 }
 

@@ -2,7 +2,7 @@
 
 use super::lanes::literal_bits;
 use super::needs::{Survey, scalar};
-use super::{Code, isolate, types, validation};
+use super::{WgslView, isolate, types, validation};
 use crate::base::Result;
 use crate::program::contents::reflect_each;
 use crate::program::limits::Budget;
@@ -11,7 +11,7 @@ use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, TypeInner};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn entry_points(code: Code, symbols: Option<&[&str]>, budget: &Budget) -> Result<Vec<EntryPoint>> {
+pub(super) fn entry_points(code: WgslView, symbols: Option<&[&str]>, budget: &Budget) -> Result<Vec<EntryPoint>> {
     let module = code.module;
     let (survey, specializations) = (Survey::new(module), specializations(&module.ir));
     let kernels: Vec<_> = (module.ir.entry_points.iter().enumerate())
@@ -88,7 +88,7 @@ fn plain_default(ir: &naga::Module, expression: Handle<naga::Expression>) -> Opt
 }
 
 /// The workgroup size and memory of a kernel under `values`. Must run on the large stack.
-pub fn shape(code: Code, entry: &EntryPoint, values: &SpecValues) -> Result<([u32; 3], u64)> {
+pub fn shape(code: WgslView, entry: &EntryPoint, values: &SpecValues) -> Result<([u32; 3], u64)> {
     let (ir, info) = isolate(code, entry, values)?;
     Ok((ir.entry_points[0].workgroup_size, workgroup_memory(&ir, info.get_entry_point(0))))
 }

@@ -83,7 +83,11 @@ pub fn check(source: &str) -> Result<()> {
         if outer.is_empty() && (token == "fn" || previous == "}") {
             (in_function, function_tokens) = (token == "fn", 0);
         }
-        *if in_function { &mut function_tokens } else { &mut other_tokens } += 1;
+        if in_function {
+            function_tokens += 1;
+        } else {
+            other_tokens += 1;
+        }
         if previous == "}" && token != "else" {
             level.end_item();
         }
@@ -119,4 +123,10 @@ pub fn check(source: &str) -> Result<()> {
             .context(|| format!("in the WGSL at {}", place(source, offset)))?;
     }
     Ok(())
+}
+
+/// Whether the code has this phrase, however it is spaced, and outside comments.
+pub fn has_tokens(source: &str, phrase: &str) -> bool {
+    let [code, phrase] = [source, phrase].map(|text| tokens(text).map(|(_, token)| token).collect::<Vec<_>>());
+    code.windows(phrase.len()).any(|window| window == phrase)
 }

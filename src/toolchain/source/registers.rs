@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::program::spirv::patch::{Patch, free_bindings};
-use crate::program::spirv::{Code, Outline, words};
+use crate::program::spirv::{Outline, SpirvView, words};
 use rspirv::spirv::{Decoration, Op};
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ pub fn separate(spirv: &[u8], source: &[u8]) -> Result<Vec<u8>> {
         return Ok(spirv.into());
     }
     let module = words::from_bytes(spirv)?;
-    let code = Code { words: &module, outline: &Outline::new(&module)? };
+    let code = SpirvView { words: &module, outline: &Outline::new(&module)? };
     let (mut patch, mut free, mut taken) = (Patch::new(code), free_bindings(code), BTreeSet::new());
     for position in 0..code.outline.globals_end {
         let note = code.at(position);

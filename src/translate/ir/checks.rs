@@ -6,7 +6,7 @@
 use super::each_function;
 use super::ranges::{self, Findings};
 use crate::base::Result;
-use crate::program::wgsl::edit::{self, Code};
+use crate::program::wgsl::edit::{self, Emitter};
 use crate::program::wgsl::walk;
 use naga::{AddressSpace, ArraySize, BinaryOperator, Expression, Function, Handle, MathFunction, Module, Scalar};
 use naga::{Statement, Type, TypeInner, UniqueArena};
@@ -65,7 +65,7 @@ fn bound_loops(function: &mut Function, ending: &[bool], word: Handle<Type>) {
         if ending.next() == Some(&true) {
             return;
         }
-        let mut code = Code::new(function);
+        let mut code = Emitter::new(function);
         let mut carry = code.number(1);
         let mut has_wrapped = carry;
         for _half in 0..2 {

@@ -3,7 +3,7 @@
 use super::parts::Parts;
 use super::{each_function, has_expression};
 use crate::base::Result;
-use crate::program::wgsl::edit::{self, Code, Value};
+use crate::program::wgsl::edit::{self, Emitter, Value};
 use crate::program::wgsl::walk;
 use naga::proc::TypeResolution;
 use naga::{
@@ -146,7 +146,7 @@ fn stay_off_padding(ir: &mut Module) -> Result<()> {
                 if is_in_buffer(pointer, types) && has_padding(info[value].ty.inner_with(types), types) =>
             {
                 let ty = handle_of(&info[value].ty, types);
-                let mut code = Code::new(function);
+                let mut code = Emitter::new(function);
                 let copy = code.variable(ty);
                 code.push(Statement::Store { pointer: copy, value });
                 Parts { types, word }.visit(&mut code, &[pointer, copy], ty, &|code, pointers, leaf| {
@@ -200,7 +200,7 @@ fn has_padding(ty: &TypeInner, types: &UniqueArena<Type>) -> bool {
     held != whole
 }
 
-fn copy_components(code: &mut Code, target: Value, source: Value, ty: &TypeInner) {
+fn copy_components(code: &mut Emitter, target: Value, source: Value, ty: &TypeInner) {
     let (count, part) = match *ty {
         TypeInner::Matrix { columns, rows: size @ VectorSize::Tri, scalar } => {
             (columns.into(), TypeInner::Vector { size, scalar })

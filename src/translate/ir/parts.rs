@@ -1,9 +1,9 @@
-//! Code that visits each part of a value in memory.
+//! Emitter that visits each part of a value in memory.
 
-use crate::program::wgsl::edit::{Code, Value};
+use crate::program::wgsl::edit::{Emitter, Value};
 use naga::{ArraySize, Expression, Handle, Type, TypeInner, UniqueArena};
 
-type Leaf<'a> = dyn Fn(&mut Code, &[Value], Handle<Type>) + 'a;
+type Leaf<'a> = dyn Fn(&mut Emitter, &[Value], Handle<Type>) + 'a;
 
 pub struct Parts<'a> {
     pub types: &'a UniqueArena<Type>,
@@ -14,7 +14,7 @@ pub struct Parts<'a> {
 impl Parts<'_> {
     /// Goes through arrays and structures. `pointers` all point to a `ty`, and `leaf` is given pointers to the same part
     /// of each.
-    pub fn visit(&self, code: &mut Code, pointers: &[Value], ty: Handle<Type>, leaf: &Leaf) {
+    pub fn visit(&self, code: &mut Emitter, pointers: &[Value], ty: Handle<Type>, leaf: &Leaf) {
         match self.types[ty].inner {
             TypeInner::Array { base: element, size: ArraySize::Constant(length), .. } => {
                 let start = code.number(0);

@@ -3,7 +3,7 @@
 //! naga has one invocation store each variable whole, which some drivers take minutes to compile.
 
 use super::parts::Parts;
-use crate::program::wgsl::edit::{self, Code, Value};
+use crate::program::wgsl::edit::{self, Emitter, Value};
 use naga::{
     AddressSpace, ArraySize, Barrier, BinaryOperator, Binding, BuiltIn, Expression, Function, FunctionArgument,
 };
@@ -19,7 +19,7 @@ pub fn run(ir: &mut Module) {
     }
     let (word, entry) = (edit::insert_type(&mut ir.types, TypeInner::Scalar(Scalar::U32)), &mut ir.entry_points[0]);
     let (argument, member) = find_index(&mut entry.function, &ir.types, word);
-    let mut code = Code::new(&mut entry.function);
+    let mut code = Emitter::new(&mut entry.function);
     let argument = code.add(Expression::FunctionArgument(argument));
     let zeroer = Zeroer {
         parts: Parts { types: &ir.types, word },
@@ -57,7 +57,7 @@ struct Zeroer<'a> {
 
 impl Zeroer<'_> {
     /// Nested arrays are shared out as one long one.
-    fn share_out(&self, code: &mut Code, pointer: Value, ty: Handle<Type>) {
+    fn share_out(&self, code: &mut Emitter, pointer: Value, ty: Handle<Type>) {
         let types = self.parts.types;
         if let TypeInner::Struct { members, .. } = &types[ty].inner {
             for (member, index) in members.iter().zip(0..) {

@@ -1,7 +1,7 @@
 //! Edits to naga's text. Each looks for words that `rename` keeps users' names from being, and
 //! fails if a newer naga no longer writes them.
 
-use super::layout::Layout;
+use super::layout::ArgumentTables;
 use super::{MathMode, Role, Stage, Translation, vertex};
 use crate::base::{Error, Result};
 use crate::translate::portable::Foreign;
@@ -70,7 +70,7 @@ pub fn define(translation: &mut Translation, function: &Foreign) -> Result<()> {
 
 /// Lays the lengths out by buffer index, so that one table serves every function of a pipeline
 /// layout, and drops the argument if nothing reads it. Also tells whether it is still taken.
-pub fn index_lengths(code: String, layout: &Layout) -> Result<(String, bool)> {
+pub fn index_lengths(code: String, layout: &ArgumentTables) -> Result<(String, bool)> {
     const OPENING: &str = "struct _mslBufferSizes {\n";
     let Some((&last, _)) = layout.length_members.last_key_value() else { return Ok((code, false)) };
     let (before, rest) = split(&code, OPENING)?;

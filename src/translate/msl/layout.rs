@@ -26,7 +26,7 @@ impl Table {
     }
 }
 
-pub struct Layout {
+pub struct ArgumentTables {
     buffers: Table,
     resources: Vec<Resource>,
     pub targets: EntryPointResources,
@@ -35,7 +35,7 @@ pub struct Layout {
     pub lengths_index: u8,
 }
 
-impl Layout {
+impl ArgumentTables {
     pub fn flatten(ir: &naga::Module, info: &ModuleInfo, stage: Stage, request: &Request) -> Result<Self> {
         let buffers = Table { name: "buffer", size: 31, next: 0 };
         let mut textures = Table { name: "texture", size: 128, next: 0 };

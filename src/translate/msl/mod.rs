@@ -21,7 +21,7 @@ mod vertex_formats;
 pub use request::*;
 pub use translation::*;
 
-use crate::base::{Context, Result, helpers, text};
+use crate::base::{Context, Result, dump, helpers, text};
 use crate::program::{self, Program, WgslModule, wgsl};
 use crate::translate::{NamedValues, ir::metal};
 use crate::{Options, cache};
@@ -51,7 +51,7 @@ pub fn from_wgsl(
             }
             let name = choose(&module, entry_point)?;
             outline.warnings.iter().for_each(|warning| log!(Warning, "{warning}"));
-            let code = wgsl::Code { module: &module, outline: &outline };
+            let code = wgsl::WgslView { module: &module, outline: &outline };
             let translated =
                 overrides::isolate(code, name, &request.overrides).and_then(|ir| emit(ir, &pixel_locals, request));
             translated.context(|| format!("in entry point `{name}`"))
@@ -114,7 +114,7 @@ fn emit(mut ir: naga::Module, pixel_locals: &[String], request: &Request) -> Res
     metal::prepare(&mut ir)?;
     let mut info = support::validate(&ir)?;
     let (workgroup_size, threadgroup_allocations) = support::workgroup(&ir, &info, request)?;
-    let mut layout = layout::Layout::flatten(&ir, &info, stage, request)?;
+    let mut layout = layout::ArgumentTables::flatten(&ir, &info, stage, request)?;
     let pulled = vertex::pull(&ir, stage, request, &mut layout)?;
     layout.place_immediates(&ir, &info)?;
     if stage == Stage::Fragment && request.sample_mask != u32::MAX {
@@ -178,11 +178,7 @@ fn switches(request: &Request) -> msl::Options {
 
 fn dump(translation: Translation, options: &Options) -> Result<Translation> {
     if let Some(folder) = &options.dump_dir {
-        // naga leaves only ASCII letters, digits and underscores in a name.
-        let hash = blake3::hash(translation.source.as_bytes()).to_hex();
-        let path = folder.join(format!("{:.100}.{:.8}.metal", translation.entry_point, hash.as_str()));
-        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, &translation.source));
-        written.map_err(crate::Error::from).context(|| format!("writing the dump {}", path.display()))?;
+        dump::write_variant(folder, &translation.entry_point, "metal", translation.source.as_bytes())?;
     }
     Ok(translation)
 }

@@ -4,7 +4,7 @@ use crate::base::{Result, text};
 use crate::program::wgsl;
 use std::collections::{BTreeMap, HashMap};
 
-pub fn isolate(code: wgsl::Code, entry_point: &str, values: &BTreeMap<String, f64>) -> Result<naga::Module> {
+pub fn isolate(code: wgsl::WgslView, entry_point: &str, values: &BTreeMap<String, f64>) -> Result<naga::Module> {
     let ir = &code.module.ir;
     let by_name = resolve(ir, values)?;
     let value_of = |name: &str, has_default: bool| {

@@ -1,6 +1,6 @@
 //! Vertex pulling. naga trusts its description of the buffers, so WebGPU's rules are checked here.
 
-use super::layout::Layout;
+use super::layout::ArgumentTables;
 use super::vertex_formats::{format, name};
 use super::{Request, Role, Stage, VertexBuffer};
 use crate::base::{Context, Result};
@@ -21,7 +21,7 @@ pub fn pull(
     ir: &naga::Module,
     stage: Stage,
     request: &Request,
-    layout: &mut Layout,
+    layout: &mut ArgumentTables,
 ) -> Result<Vec<VertexBufferMapping>> {
     let mut mappings = Vec::new();
     if stage != Stage::Vertex || !request.vertex_pulling {

@@ -17,7 +17,7 @@ pub(crate) use editor::Foreign;
 pub use pack::{pack, pack_with};
 pub(crate) use passes::stand_in_format;
 pub use spirv::{to_spirv, to_spirv_with};
-pub(crate) use wgsl::{CONSTANTS, subgroup_warning, write as write_wgsl};
+pub(crate) use wgsl::{subgroup_warning, write as write_wgsl};
 pub use wgsl::{to_wgsl, to_wgsl_with};
 
 use crate::Options;

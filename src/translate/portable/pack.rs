@@ -1,9 +1,9 @@
 //! Writing `webgpu-wgsl-fb`.
 
-use super::wgsl::{self, CONSTANTS};
+use super::wgsl;
 use crate::Options;
 use crate::base::{Context, Result, helpers};
-use crate::program::{BindingKind, EntryPoint, Format, Program};
+use crate::program::{BindingKind, EntryPoint, Format, Program, Slot};
 use crate::translate::NamedValues;
 use flatbuffers::FlatBufferBuilder;
 use std::borrow::Borrow;
@@ -64,10 +64,11 @@ fn check_bindings(entry: &EntryPoint) -> Result<()> {
     for binding in &entry.bindings {
         let (name, slot) = (&entry.name, binding.slot);
         ensure!(
-            slot.set < CONSTANTS.set || (slot == CONSTANTS && binding.kind == BindingKind::UniformBuffer),
+            slot.set < Slot::CONSTANTS.set || (slot == Slot::CONSTANTS && binding.kind == BindingKind::UniformBuffer),
             InvalidArgument,
             "`{name}` has a resource at {slot}; \
-             webgpu-wgsl-fb has sets 0 to 2, and a uniform of constants at {CONSTANTS}"
+             webgpu-wgsl-fb has sets 0 to 2, and a uniform of constants at {}",
+            Slot::CONSTANTS
         );
         ensure!(
             matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::UniformBuffer),

@@ -3,8 +3,9 @@
 use crate::Options;
 use crate::base::Result;
 use crate::program::spirv::words::{self, HEADER_WORDS};
-use crate::program::{Program, Slot, SpecValues};
-use crate::translate::{NamedValues, VulkanTarget, vulkan_code};
+use crate::program::{Program, SpecValues};
+use crate::translate::vulkan::{Numbering, numbered_code};
+use crate::translate::{NamedValues, VulkanTarget};
 use naga::FastHashMap;
 use rspirv::spirv::{Decoration, Op};
 
@@ -25,27 +26,9 @@ pub fn to_spirv_with(program: &Program, entry: usize, values: &NamedValues, opti
         zero_initializes_workgroups: false,
         distrusts_read_only: false,
     };
-    let mut code = vulkan_code(program, entry, &values, &target)?;
-    set_defaults(&mut code.words, &values);
-    let bindings = &program.entry_point(entry)?.bindings;
-    let slots: FastHashMap<u32, Slot> =
-        code.bindings.iter().zip(bindings).filter_map(|(number, binding)| Some(((*number)?, binding.slot))).collect();
-    // A variable that the kernel never uses goes where it cannot be mistaken for one that it does.
-    let in_first_set = bindings.iter().filter(|binding| binding.slot.set == 0);
-    let spare = Slot { set: 0, binding: in_first_set.map(|it| it.slot.binding.saturating_add(1)).max().unwrap_or(0) };
-
-    let numbers: FastHashMap<u32, u32> =
-        words::instructions(&code.words).filter_map(|line| decoration(line, Decoration::Binding)).collect();
-    let slot = |variable| numbers.get(&variable).and_then(|number| slots.get(number)).unwrap_or(&spare);
-    let mut module = code.words[..HEADER_WORDS].to_vec();
-    for line in words::instructions(&code.words) {
-        let set = decoration(line, Decoration::DescriptorSet).map(|(variable, _)| slot(variable).set);
-        match set.or(decoration(line, Decoration::Binding).map(|(variable, _)| slot(variable).binding)) {
-            Some(value) => module.extend([line[0], line[1], line[2], value]),
-            None => module.extend(line),
-        }
-    }
-    Ok(module)
+    let mut words = numbered_code(program, entry, &values, &target, Numbering::Original)?.words;
+    set_defaults(&mut words, &values);
+    Ok(words)
 }
 
 fn set_defaults(module: &mut Vec<u32>, values: &SpecValues) {

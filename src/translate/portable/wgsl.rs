@@ -12,9 +12,6 @@ use naga::valid::Capabilities;
 use naga::{AddressSpace, ResourceBinding, ScalarKind, TypeInner};
 use std::collections::BTreeSet;
 
-/// Where IREE's WebGPU driver binds a dispatch's constants.
-pub(crate) const CONSTANTS: Slot = Slot { set: 3, binding: 0 };
-
 /// One entry point as standard WGSL, with specialisation constants at their defaults.
 ///
 /// Push constants become a uniform buffer at group 3, binding 0, with the same byte offsets.
@@ -127,10 +124,15 @@ fn declare_scalars(module: &mut naga::Module) -> Result<()> {
 }
 
 fn move_constants(module: &mut naga::Module) -> Result<()> {
-    let place = Some(ResourceBinding { group: CONSTANTS.set, binding: CONSTANTS.binding });
+    let place = Some(ResourceBinding { group: Slot::CONSTANTS.set, binding: Slot::CONSTANTS.binding });
     let taken = module.global_variables.iter().any(|(_, variable)| variable.binding == place);
     for (_, variable) in module.global_variables.iter_mut().filter(|(_, it)| it.space == AddressSpace::Immediate) {
-        ensure!(!taken, Unimplemented, "in WGSL push constants go to {CONSTANTS}, which this kernel uses already");
+        ensure!(
+            !taken,
+            Unimplemented,
+            "in WGSL push constants go to {}, which this kernel uses already",
+            Slot::CONSTANTS
+        );
         (variable.space, variable.binding) = (AddressSpace::Uniform, place);
     }
     Ok(())

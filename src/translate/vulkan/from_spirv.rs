@@ -1,23 +1,23 @@
 //! SPIR-V keeps its code. Only bindings are renumbered, and other kernels left out.
 
 use super::VulkanCode;
+use super::numbering::{Numbering, Slots};
 use crate::base::Result;
-use crate::program::EntryPoint;
-use crate::program::spirv::{Code, words};
+use crate::program::spirv::{SpirvView, words};
+use crate::program::{EntryPoint, Slot};
 use rspirv::spirv::{Decoration, Op};
 
-pub fn translate(code: Code, entry: &EntryPoint) -> Result<VulkanCode> {
+pub fn translate(code: SpirvView, entry: &EntryPoint, numbering: Numbering) -> Result<VulkanCode> {
     let mut module = code.words[..words::HEADER_WORDS].to_vec();
     let count = entry.bindings.len() as u32;
+    let slots = Slots::new(numbering, &entry.bindings);
+    let place = |variable| slots.place(code.slot(variable).unwrap_or(Slot { set: u32::MAX, binding: u32::MAX }));
     let mut append = |instruction: &[u32]| match (words::opcode(instruction), instruction) {
         (Some(Op::Decorate), &[first, variable, decoration, _]) if decoration == Decoration::DescriptorSet as u32 => {
-            module.extend([first, variable, decoration, 0]);
+            module.extend([first, variable, decoration, place(variable).set]);
         }
         (Some(Op::Decorate), &[first, variable, decoration, _]) if decoration == Decoration::Binding as u32 => {
-            let index =
-                code.slot(variable).and_then(|slot| entry.bindings.binary_search_by_key(&slot, |it| it.slot).ok());
-            // What the kernel never uses needs no descriptor, and goes past those that exist.
-            module.extend([first, variable, decoration, index.map_or(count, |index| index as u32)]);
+            module.extend([first, variable, decoration, place(variable).binding]);
         }
         _ => module.extend(instruction),
     };
@@ -36,7 +36,7 @@ pub fn translate(code: Code, entry: &EntryPoint) -> Result<VulkanCode> {
     })
 }
 
-fn own_positions(code: Code, symbol: &str) -> Result<Vec<usize>> {
+fn own_positions(code: SpirvView, symbol: &str) -> Result<Vec<usize>> {
     let declaration = code.kernel(symbol)?.position;
     let mut positions = code.closure(code.at(declaration).ids.iter().copied().chain(code.outline.workgroup_size));
     positions.extend(code.outline.preamble.iter().chain([&declaration]));

@@ -1,17 +1,18 @@
 //! WGSL goes through naga's IR, with its overrides applied and its bindings renumbered.
 
+use super::numbering::{Numbering, Slots};
 use super::writer::{self, Settings, Zeroing};
 use super::{VulkanCode, VulkanTarget};
 use crate::base::Result;
-use crate::program::{Constants, EntryPoint, SpecValues, wgsl};
+use crate::program::{Constants, EntryPoint, Slot, SpecValues, wgsl};
 use crate::translate::push_constants;
-use std::collections::HashMap;
 
 pub fn translate(
-    module: wgsl::Code,
+    module: wgsl::WgslView,
     entry: &EntryPoint,
     values: &SpecValues,
     target: &VulkanTarget,
+    numbering: Numbering,
 ) -> Result<VulkanCode> {
     let (mut ir, _) = wgsl::isolate(module, entry, values)?;
     let mut code = VulkanCode {
@@ -21,27 +22,19 @@ pub fn translate(
         constants: entry.constants,
         push_constant_size: entry.push_constant_size,
     };
-    let mut numbers = HashMap::new();
-    for binding in &entry.bindings {
-        let size = binding.min_size.next_multiple_of(4);
-        if entry.constants == Constants::Uniform(binding.slot)
-            && !target.keep_uniform_constants
-            && size <= target.max_push_constant_size.into()
-            && let Some(converted) = push_constants::convert(&ir, binding.slot)
-        {
-            ir = converted;
-            (code.constants, code.push_constant_size) = (Constants::Push, size as u32);
-            code.bindings.push(None);
-            continue;
-        }
-        let number = numbers.len() as u32;
-        numbers.insert((binding.slot.set, binding.slot.binding), number);
-        code.bindings.push(Some(number));
+    let mut bound: Vec<_> = entry.bindings.iter().collect();
+    if let Some(index) = bound.iter().position(|binding| entry.constants == Constants::Uniform(binding.slot))
+        && !target.keep_uniform_constants
+        && let Some(converted) = push_constants::convert(&ir, bound[index], target.max_push_constant_size)
+    {
+        let size = bound.remove(index).min_size.next_multiple_of(4) as u32;
+        (ir, code.constants, code.push_constant_size) = (converted, Constants::Push, size);
     }
+    let slots = Slots::new(numbering, bound);
+    code.bindings = entry.bindings.iter().map(|binding| slots.index(binding.slot)).collect();
     for place in ir.global_variables.iter_mut().flat_map(|(_, variable)| &mut variable.binding) {
-        // One that is only mentioned, as in `_ = &buffer`, needs no descriptor, and goes past those that exist.
-        let binding = numbers.get(&(place.group, place.binding)).copied().unwrap_or(numbers.len() as u32);
-        *place = naga::ResourceBinding { group: 0, binding };
+        let Slot { set, binding } = slots.place(Slot { set: place.group, binding: place.binding });
+        *place = naga::ResourceBinding { group: set, binding };
     }
     let zeroing = if target.zero_initializes_workgroups { Zeroing::Driver } else { Zeroing::Kernel };
     code.words = writer::write(

@@ -26,7 +26,8 @@ const PLAIN_CAPABILITIES: [Capability; 10] = [
 pub fn has_identical_invocations(program: &Program, entry: usize) -> Result<bool> {
     let entry = program.entry_point(entry)?;
     let Module::Spirv(_) = program.modules[entry.module] else { return Ok(false) };
-    Ok(instructions(&from_spirv::translate(program.spirv(entry.module)?, entry)?.words).all(is_same_for_all))
+    Ok(instructions(&from_spirv::translate(program.spirv(entry.module)?, entry, super::Numbering::Flat)?.words)
+        .all(is_same_for_all))
 }
 
 fn is_same_for_all(instruction: &[u32]) -> bool {

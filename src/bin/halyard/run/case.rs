@@ -1,7 +1,7 @@
 //! A kernel's case file: a launch and its expected results, in JSON.
 
 use super::json::{CaseFile, check_spelling};
-use super::launch::{Call, Given, Grid, Launch};
+use super::launch::{ArgumentValue, Call, Grid, Launch};
 use super::memory::{Data, ImageShape};
 use super::naming::{Names, Target};
 use crate::array::{Element, Tolerance};
@@ -137,9 +137,11 @@ pub fn word(value: i64) -> Result<u32> {
     word.map_err(|_| error!(InvalidArgument, "the constant {value} does not fit in 32 bits"))
 }
 
-pub fn from_hex(text: &str) -> Result<Given> {
+pub fn from_hex(text: &str) -> Result<ArgumentValue> {
     let digits: String = text.split_whitespace().collect();
-    hex::decode(digits).map(Given::Bytes).map_err(|cause| error!(InvalidArgument, "`bytes` is not hex: {cause}"))
+    hex::decode(digits)
+        .map(ArgumentValue::Bytes)
+        .map_err(|cause| error!(InvalidArgument, "`bytes` is not hex: {cause}"))
 }
 
 /// A string stands for what JSON has no number for, such as "nan".
@@ -196,7 +198,7 @@ impl Arrays<'_> {
         bindings.into_iter().map(bind).collect()
     }
 
-    fn pass(&self, arguments: Vec<Argument>, names: &Names) -> Result<Vec<(Target, Given)>> {
+    fn pass(&self, arguments: Vec<Argument>, names: &Names) -> Result<Vec<(Target, ArgumentValue)>> {
         let named: Vec<_> = arguments.iter().map(|argument| argument.member(names)).collect::<Result<_>>()?;
         let members: Vec<_> = named.iter().flatten().collect();
         let mut others = names.in_order(&members, arguments.len() - members.len())?.into_iter();
@@ -219,23 +221,25 @@ impl Arrays<'_> {
         Ok(all)
     }
 
-    fn value(&self, argument: Argument, place: &str) -> Result<Given> {
+    fn value(&self, argument: Argument, place: &str) -> Result<ArgumentValue> {
         let Argument { input, expect, image, texels, sampler, scalar, bytes, local_bytes, .. } = argument;
         let data = (input.is_some() || expect.is_some()).then(|| self.load([input, expect], place)).transpose()?;
         Ok(match (data, image, texels, sampler.map(Sampler::state).transpose()?, scalar, bytes, local_bytes) {
-            (Some(data), None, None, None, None, None, None) => Given::Buffer(data),
-            (Some(data), Some(image), None, sampler, None, None, None) => Given::Image(data, image.shape()?, sampler),
-            (Some(data), None, Some(format), None, None, None, None) => {
-                Given::Texels(data, ImageFormat::from_name(&format)?)
+            (Some(data), None, None, None, None, None, None) => ArgumentValue::Buffer(data),
+            (Some(data), Some(image), None, sampler, None, None, None) => {
+                ArgumentValue::Image(data, image.shape()?, sampler)
             }
-            (None, None, None, Some(state), None, None, None) => Given::Sampler(state),
+            (Some(data), None, Some(format), None, None, None, None) => {
+                ArgumentValue::Texels(data, ImageFormat::from_name(&format)?)
+            }
+            (None, None, None, Some(state), None, None, None) => ArgumentValue::Sampler(state),
             (None, None, None, None, Some(Scalar { element, value }), None, None) => {
                 let element = Element::from_name(&element)?;
                 let numbers = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-                Given::Typed(element.scalar(), element.encode(numbers.iter().map(number_text))?)
+                ArgumentValue::Typed(element.scalar(), element.encode(numbers.iter().map(number_text))?)
             }
             (None, None, None, None, None, Some(digits), None) => from_hex(&digits)?,
-            (None, None, None, None, None, None, Some(size)) => Given::Local(size),
+            (None, None, None, None, None, None, Some(size)) => ArgumentValue::Local(size),
             _ => fail!(
                 InvalidArgument,
                 "an argument is just one of: `input` and/or `expect` (with `image` or `texels` if it is one), \
@@ -267,7 +271,7 @@ impl Argument {
 }
 
 /// Gives each part of a JSON value to the member with its name or index.
-fn spread(value: &Value, target: Target, names: &Names, all: &mut Vec<(Target, Given)>) -> Result<()> {
+fn spread(value: &Value, target: Target, names: &Names, all: &mut Vec<(Target, ArgumentValue)>) -> Result<()> {
     let (name, numbers) = (&target.described.name, value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let parts: Vec<_> = match value {
         Value::Object(members) => members.iter().map(|(key, part)| (format!("{name}.{key}"), part)).collect(),

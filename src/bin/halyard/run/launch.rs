@@ -22,10 +22,10 @@ pub struct Launch {
 
 pub enum Call {
     Bindings { bindings: Vec<(Slot, Data)>, constants: Vec<u32> },
-    Arguments(Vec<(Target, Given)>),
+    Arguments(Vec<(Target, ArgumentValue)>),
 }
 
-pub enum Given {
+pub enum ArgumentValue {
     Buffer(Data),
     Texels(Data, ImageFormat),
     Image(Data, ImageShape, Option<SamplerState>),
@@ -124,7 +124,7 @@ fn specialize(kernel: &mut Kernel, entry: &EntryPoint, name: &str, value: &str) 
     kernel.specialize(name, constant.scalar, &Element::of(constant.scalar)?.encode([value])?)
 }
 
-impl Given {
+impl ArgumentValue {
     fn pass(
         self,
         device: &Device,

@@ -1,6 +1,6 @@
 //! Which argument or member each of a launch's values is for.
 
-use super::launch::Given;
+use super::launch::ArgumentValue;
 use crate::array::Element;
 use halyard::Result;
 use halyard::program::{Argument, ArgumentKind, EntryPoint, Member, Members, Place, Program, ScalarKind};
@@ -87,7 +87,7 @@ impl<'a> Names<'a> {
     }
 
     /// Numbers as text, in the type that the kernel has for them.
-    pub fn numbers<T: AsRef<str>>(&self, target: &Target, numbers: &[T]) -> Result<Given> {
+    pub fn numbers<T: AsRef<str>>(&self, target: &Target, numbers: &[T]) -> Result<ArgumentValue> {
         let only_member =
             || <[Member; 1]>::try_from(self.members.of(target.position)).ok().and_then(|[only]| only.elements);
         let Argument { kind, type_name, name, .. } = &target.described;
@@ -131,7 +131,7 @@ impl<'a> Names<'a> {
             }
             _ => text.as_ref(),
         });
-        Ok(Given::Typed(scalar, Element::of(scalar)?.encode(numbers)?))
+        Ok(ArgumentValue::Typed(scalar, Element::of(scalar)?.encode(numbers)?))
     }
 }
 

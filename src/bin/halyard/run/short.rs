@@ -2,7 +2,7 @@
 
 use super::call::{self, Input};
 use super::case::{from_hex, word};
-use super::launch::{Call, Given, Grid, Launch};
+use super::launch::{ArgumentValue, Call, Grid, Launch};
 use super::memory::Data;
 use super::naming::{Names, Target};
 use super::outputs::Output;
@@ -172,7 +172,7 @@ impl Arguments {
                     String::new()
                 };
                 let saved_as = may_write(entry, described.place).then(|| format!("arg{position}{member}.npy"));
-                Parameter { label: label.clone(), saved_as }.load(text, tolerance).map(Given::Buffer)
+                Parameter { label: label.clone(), saved_as }.load(text, tolerance).map(ArgumentValue::Buffer)
             } else {
                 value(&target, &plain, names)
             };
@@ -227,20 +227,21 @@ fn name_and_value(text: &OsStr) -> Option<(&str, &str)> {
         .then_some((name, value))
 }
 
-fn value(target: &Target, text: &str, names: &Names) -> Result<Given> {
+fn value(target: &Target, text: &str, names: &Names) -> Result<ArgumentValue> {
     match (target.described.kind, text.split_once(':')) {
-        (ArgumentKind::Unknown, _) => Ok(Given::Bytes(Vec::new())),
+        (ArgumentKind::Unknown, _) => Ok(ArgumentValue::Bytes(Vec::new())),
         (ArgumentKind::Value { .. } | ArgumentKind::Buffer, parts) => match parts {
             Some(("bytes", digits)) => from_hex(digits),
             Some((name, numbers)) => {
                 let element = Element::from_name(name)?;
-                Ok(Given::Typed(element.scalar(), element.encode(numbers.split(','))?))
+                Ok(ArgumentValue::Typed(element.scalar(), element.encode(numbers.split(','))?))
             }
             None => names.numbers(target, &text.split(',').collect::<Vec<_>>()),
         },
-        (ArgumentKind::Local, _) => {
-            text.parse().map(Given::Local).map_err(|_| error!(InvalidArgument, "`{text}` is not a size in bytes"))
-        }
+        (ArgumentKind::Local, _) => text
+            .parse()
+            .map(ArgumentValue::Local)
+            .map_err(|_| error!(InvalidArgument, "`{text}` is not a size in bytes")),
         _ => fail!(Unimplemented, "images, samplers and texel buffers can only be given in a case file"),
     }
 }

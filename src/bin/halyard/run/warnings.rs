@@ -1,6 +1,6 @@
 //! Arrays that may not hold what their kernel expects. None is an error, since a kernel may read any bits as any type.
 
-use super::launch::{Call, Given};
+use super::launch::{ArgumentValue, Call};
 use crate::array::scalar_name;
 use crate::report;
 use halyard::Result;
@@ -15,7 +15,7 @@ pub fn warn_of_arrays(call: &Call, program: &Program, ordinal: usize) -> Result<
         }
         Call::Arguments(all) => (all.iter())
             .filter_map(|(target, given)| match given {
-                Given::Buffer(data) => Some(((!target.is_member).then_some(target.position), data)),
+                ArgumentValue::Buffer(data) => Some(((!target.is_member).then_some(target.position), data)),
                 _ => None,
             })
             .collect(),

@@ -15,10 +15,10 @@ use std::sync::Arc;
 
 crate::ffi::halyard::handle_type! {
     #[doc(alias = "halyard_kernel_t")]
-    struct KernelHandle(Held) as Kernel
+    struct KernelHandle(HeldKernel) as Kernel
 }
 
-pub struct Held {
+pub struct HeldKernel {
     pub kernel: Mutex<Kernel>,
     names: Vec<CString>,
 }
@@ -37,7 +37,7 @@ fn create(
     };
     let kernel = Kernel::of_unchanged(&device, program, entry)?;
     let names = kernel.entry_point().arguments.iter().map(|one| CString::new(&*one.name).unwrap_or_default()).collect();
-    KernelHandle::create(allocator, Held { kernel: kernel.into(), names })
+    KernelHandle::create(allocator, HeldKernel { kernel: kernel.into(), names })
 }
 
 /// Makes a kernel of the entry point with this name. NULL names the only one.

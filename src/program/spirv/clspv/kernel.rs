@@ -1,12 +1,12 @@
 //! One kernel's arguments and supplied values, checked against its code.
 
 use super::values::{self, Values};
-use super::{Descriptor, Item, Kernel, Origin, Parameter, Reflection, Target};
+use super::{Descriptor, Item, KernelRecord, Origin, Parameter, Reflection, Target};
 use crate::base::Result;
 use crate::program::limits::{self, Budget};
 use crate::program::spirv::blocks::Blocks;
 use crate::program::spirv::evaluate::Evaluation;
-use crate::program::spirv::outline::{Code, Instruction};
+use crate::program::spirv::outline::{Instruction, SpirvView};
 use crate::program::{Argument, ArgumentKind, BindingKind, EntryPoint, Place, Slot, Supplied, Supply};
 use naga::FastHashSet;
 use rspirv::spirv::{Op, StorageClass};
@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What is known of a kernel's code.
 pub struct KernelCode<'a> {
-    pub code: Code<'a>,
+    pub code: SpirvView<'a>,
     pub defaults: &'a Evaluation<'a>,
     pub blocks: &'a Blocks<'a>,
     /// Those that it reaches.
@@ -22,7 +22,7 @@ pub struct KernelCode<'a> {
     pub budget: &'a Budget,
 }
 
-/// Hands out places, each once.
+/// Records where each argument and supplied value goes, and refuses two that claim the same binding, constant or bytes.
 struct Placer<'a> {
     source: &'a KernelCode<'a>,
     entry: &'a mut EntryPoint,
@@ -71,7 +71,7 @@ impl Reflection {
 /// The channel queries and sampler masks of a kernel.
 ///
 /// Where a kernel has both, clspv repeats the places of the queries as masks. Those are left out.
-fn about_arguments<'a>(kernel: &'a Kernel, arguments: &[Argument]) -> Result<Vec<&'a Item<Supply>>> {
+fn about_arguments<'a>(kernel: &'a KernelRecord, arguments: &[Argument]) -> Result<Vec<&'a Item<Supply>>> {
     let is_mask = |item: &Item<Supply>| matches!(item.what, Supply::SamplerMask(_));
     let offset = |item: &Item<Supply>| if let Target::Push { offset, .. } = item.target { Some(offset) } else { None };
     let queries: HashSet<_> = kernel.supplied.iter().filter(|item| !is_mask(item)).filter_map(offset).collect();
@@ -119,7 +119,7 @@ impl Descriptor {
 }
 
 impl Placer<'_> {
-    fn arguments(&mut self, kernel: &Kernel) -> Result<Vec<Argument>> {
+    fn arguments(&mut self, kernel: &KernelRecord) -> Result<Vec<Argument>> {
         let described = kernel.parameters.iter().map(|item| item.what.ordinal as usize + 1).max().unwrap_or(0);
         let count = kernel.argument_count.map_or(described.min(limits::ARGUMENTS), |count| count as usize);
         self.source.budget.spend(count)?;
@@ -256,7 +256,7 @@ impl Placer<'_> {
 
     /// A buffer or sampler of the module's is made only for the kernels that use it. Numbers stay,
     /// since they also tell which launches a kernel was compiled for.
-    fn is_needed(&self, item: &Item<Supply>, place: Place, kernel: &Kernel) -> Result<bool> {
+    fn is_needed(&self, item: &Item<Supply>, place: Place, kernel: &KernelRecord) -> Result<bool> {
         let binding = if let Place::Binding(slot) = place { self.index_of(slot) } else { None };
         let is_used = binding.is_some() || matches!(place, Place::Push(_));
         let least = binding.map_or(0, |index| self.entry.bindings[index].min_size);
@@ -275,7 +275,7 @@ impl Placer<'_> {
         })
     }
 
-    fn check_all_described(&self, kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
+    fn check_all_described(&self, kernel: &KernelRecord, arguments: &[Argument]) -> Result<()> {
         let missing = |what| kernel.origin.fault(format_args!("the code uses {what}, which no instruction describes"));
         if let Some(binding) = self.entry.bindings.iter().find(|binding| !self.slots.contains_key(&binding.slot)) {
             return Err(missing(binding.slot.to_string()));

@@ -1,7 +1,7 @@
 //! What each instruction asks of the runtime.
 
 use super::parse::Line;
-use super::{Descriptor, Item, Kernel, Origin, Parameter, Reflection, Target};
+use super::{Descriptor, Item, KernelRecord, Origin, Parameter, Reflection, Target};
 use crate::base::Result;
 use crate::program::limits::{self, Budget};
 use crate::program::{Addressing, ArgumentKind, PrintFormat, SamplerState, Slot, Supply};
@@ -55,8 +55,8 @@ pub fn interpret(lines: &[Line], budget: &Budget) -> Result<Reflection> {
     Ok(reflection)
 }
 
-fn kernel(line: &Line) -> Kernel {
-    Kernel {
+fn kernel(line: &Line) -> KernelRecord {
+    KernelRecord {
         origin: line.origin,
         function: line.subject,
         argument_count: line.numbers.first().copied(),

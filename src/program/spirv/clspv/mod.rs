@@ -11,9 +11,9 @@ mod values;
 
 pub use kernel::KernelCode;
 pub use reflection::Reflection;
-use reflection::{Descriptor, Item, Kernel, Origin, Parameter, Target};
+use reflection::{Descriptor, Item, KernelRecord, Origin, Parameter, Target};
 
-use super::outline::Code;
+use super::outline::SpirvView;
 use crate::base::Result;
 use crate::program::limits::Budget;
 
@@ -29,11 +29,12 @@ pub fn extract(words: &mut Vec<u32>, budget: &Budget) -> Result<Option<Reflectio
 
 impl Reflection {
     /// Checks that every kernel that is described is in the code.
-    pub fn check_kernels(&self, code: Code) -> Result<()> {
-        let is_there = |name: &str, kernel: &Kernel| code.kernel(name).is_ok_and(|own| own.function == kernel.function);
+    pub fn check_kernels(&self, code: SpirvView) -> Result<()> {
+        let is_there =
+            |name: &str, kernel: &KernelRecord| code.kernel(name).is_ok_and(|own| own.function == kernel.function);
         let missing = self.kernels.iter().filter(|(name, kernel)| !is_there(name, kernel));
         match missing.min_by_key(|(_, kernel)| kernel.origin.word) {
-            Some((name, Kernel { origin, function, .. })) => {
+            Some((name, KernelRecord { origin, function, .. })) => {
                 Err(origin.fault(format_args!("%{function} is not a compute entry point named `{name}`")))
             }
             None => Ok(()),

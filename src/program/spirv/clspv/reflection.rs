@@ -9,13 +9,13 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Reflection {
     /// By name.
-    pub(super) kernels: HashMap<String, Kernel>,
+    pub(super) kernels: HashMap<String, KernelRecord>,
     /// What any kernel may need.
     pub(super) shared: Vec<Item<Supply>>,
     pub(super) print_formats: Arc<BTreeMap<u32, PrintFormat>>,
 }
 
-pub(super) struct Kernel {
+pub(super) struct KernelRecord {
     pub(super) origin: Origin,
     pub(super) function: u32,
     /// Early revisions do not give it.

@@ -2,7 +2,7 @@
 
 use crate::program::fields::Field;
 use crate::program::spirv::evaluate::Evaluation;
-use crate::program::spirv::outline::{Code, Instruction};
+use crate::program::spirv::outline::{Instruction, SpirvView};
 use crate::program::{Scalar, ScalarKind};
 use rspirv::spirv::Op;
 use std::collections::BTreeMap;
@@ -42,7 +42,7 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn new<'a>(code: Code<'a>, evaluation: &Evaluation, block: Instruction<'a>, is_pushed: bool) -> Self {
+    pub fn new<'a>(code: SpirvView<'a>, evaluation: &Evaluation, block: Instruction<'a>, is_pushed: bool) -> Self {
         let mut values = Self { fields: BTreeMap::new(), may_be_words: is_pushed, starts: Vec::new() };
         let word = Some((Scalar { kind: ScalarKind::Unsigned, bytes: 4 }, 1));
         for (outer, ty) in evaluation.members(code, block) {

@@ -28,13 +28,13 @@ enum Step {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Place {
+struct AccessPath {
     root: Root,
     steps: Vec<Step>,
 }
 
 /// A function, and a place for each argument that is not passed as it is.
-type Variant = (Handle<Function>, Vec<Option<Place>>);
+type Variant = (Handle<Function>, Vec<Option<AccessPath>>);
 
 struct Specializer<'a> {
     /// Its functions stay as they were until the end.
@@ -125,7 +125,7 @@ impl Specializer<'_> {
         types: &mut Typifier,
         argument: Handle<Expression>,
         wanted: Handle<naga::Type>,
-    ) -> Option<(Place, Vec<Handle<Expression>>)> {
+    ) -> Option<(AccessPath, Vec<Handle<Expression>>)> {
         let space = self.ir.types[wanted].inner.pointer_space()?;
         let context = ResolveContext::with_locals(self.ir, &function.local_variables, &function.arguments);
         types.grow(argument, &function.expressions, &context).ok()?;
@@ -165,16 +165,16 @@ impl Specializer<'_> {
         };
         steps.reverse();
         passed.reverse();
-        Some((Place { root, steps }, passed))
+        Some((AccessPath { root, steps }, passed))
     }
 }
 
 /// Replaces each argument that has a place by those that say which, and its uses by the way there.
-fn take_places(function: &mut Function, places: &[Option<Place>]) {
+fn take_places(function: &mut Function, places: &[Option<AccessPath>]) {
     let (mut arguments, mut starts) = (Vec::new(), Vec::new());
     for (argument, place) in function.arguments.iter().zip(places.iter().chain(std::iter::repeat(&None))) {
         starts.push(arguments.len() as u32);
-        let Some(Place { root, steps }) = place else {
+        let Some(AccessPath { root, steps }) = place else {
             arguments.push(argument.clone());
             continue;
         };
@@ -186,8 +186,8 @@ fn take_places(function: &mut Function, places: &[Option<Place>]) {
     edit::rebuild(function, |_, expression, code| {
         let Expression::FunctionArgument(position) = expression else { return code.add(expression) };
         let mut passed = (starts[position as usize]..).map(Expression::FunctionArgument);
-        let mut next = |code: &mut edit::Code| code.add(passed.next().unwrap_or(Expression::FunctionArgument(0)));
-        let Some(Some(Place { root, steps })) = places.get(position as usize) else { return next(code) };
+        let mut next = |code: &mut edit::Emitter| code.add(passed.next().unwrap_or(Expression::FunctionArgument(0)));
+        let Some(Some(AccessPath { root, steps })) = places.get(position as usize) else { return next(code) };
         let root =
             if let Root::Global(global) = *root { code.add(Expression::GlobalVariable(global)) } else { next(code) };
         steps.iter().fold(root, |base, step| match *step {

@@ -2,7 +2,7 @@
 
 use super::{Editor, Fields};
 use crate::base::Result;
-use crate::program::spirv::{Code, words};
+use crate::program::spirv::{SpirvView, words};
 use crate::program::{EntryPoint, Subgroups};
 use naga::FastHashMap;
 use rspirv::binary::{Consumer, ParseAction};
@@ -32,7 +32,7 @@ impl Consumer for Instructions {
 
 impl Editor {
     /// An `OpSpecConstantOp` becomes its operation, still among the globals, as rspirv cannot read all of them.
-    pub fn read(code: Code, kernel: &EntryPoint, is_for_metal: bool) -> Result<Self> {
+    pub fn read(code: SpirvView, kernel: &EntryPoint, is_for_metal: bool) -> Result<Self> {
         let entry = code.kernel(&kernel.symbol)?.function;
         let mut module = code.words[..words::HEADER_WORDS].to_vec();
         let mut this = Self { entry, is_for_metal, glsl: module[3], bound: module[3] + 1, ..Self::default() };

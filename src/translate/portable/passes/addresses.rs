@@ -2,7 +2,7 @@
 
 use super::allowed::refuse;
 use super::atomics;
-use super::buffers::{self, Place};
+use super::buffers::{self, TypedOffset};
 use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Fields, Kind, Shape, Step};
 use naga::FastHashMap;
@@ -16,7 +16,7 @@ struct Pointers {
     /// What each pointer type points to.
     targets: FastHashMap<Word, Word>,
     /// What an access chain has led to. A matrix's layout is that of the member that it is in.
-    places: FastHashMap<Word, Place>,
+    places: FastHashMap<Word, TypedOffset>,
 }
 
 pub fn run(m: &mut Editor) -> Result<()> {
@@ -37,8 +37,11 @@ pub fn run(m: &mut Editor) -> Result<()> {
 }
 
 impl Pointers {
-    fn place(&self, m: &Editor, pointer: Word) -> Option<Place> {
-        self.places.get(&pointer).copied().or_else(|| self.targets.get(&m.type_of(pointer)).map(|&ty| Place::new(ty)))
+    fn place(&self, m: &Editor, pointer: Word) -> Option<TypedOffset> {
+        self.places
+            .get(&pointer)
+            .copied()
+            .or_else(|| self.targets.get(&m.type_of(pointer)).map(|&ty| TypedOffset::new(ty)))
     }
 
     fn lower(&mut self, m: &mut Editor, instruction: &Instruction) -> Result<Step> {
@@ -83,7 +86,7 @@ impl Pointers {
         })
     }
 
-    fn follow(&mut self, m: &mut Editor, chain: &Instruction, mut place: Place) -> Result<Word> {
+    fn follow(&mut self, m: &mut Editor, chain: &Instruction, mut place: TypedOffset) -> Result<Word> {
         let (mut address, mut indices) = (chain.word(0), chain.words_from(1).into_iter());
         let mut advance = |m: &mut Editor, index: Word, stride: u32| {
             let wide = m.convert(Op::SConvert, index, ADDRESS);
@@ -113,7 +116,7 @@ impl Pointers {
 }
 
 /// Moves a place's offset into its address.
-fn settle(m: &mut Editor, address: Word, place: Place) -> (Word, Place) {
+fn settle(m: &mut Editor, address: Word, place: TypedOffset) -> (Word, TypedOffset) {
     let (offset, place) = place.take_offset();
     let offset = m.constant(ADDRESS, offset.into());
     (m.op(Op::IAdd, ADDRESS, &[address, offset]), place)
@@ -125,7 +128,7 @@ fn cell(shape: Shape) -> (String, Shape) {
     (format!("*reinterpret_cast<device {name}*>($0)"), Shape::WORD.bits(shape.bits.max(32)))
 }
 
-fn load(m: &mut Editor, base: Word, place: Place) -> Result<Word> {
+fn load(m: &mut Editor, base: Word, place: TypedOffset) -> Result<Word> {
     let shape = m.shape(place.ty);
     if shape.lanes != 1 {
         let parts = (0..buffers::part_count(m, place)?).map(|index| load(m, base, place.part(m, index)));
@@ -138,7 +141,7 @@ fn load(m: &mut Editor, base: Word, place: Place) -> Result<Word> {
     Ok(m.convert(Op::Bitcast, bits, shape))
 }
 
-fn store(m: &mut Editor, base: Word, place: Place, value: Word) -> Result<()> {
+fn store(m: &mut Editor, base: Word, place: TypedOffset, value: Word) -> Result<()> {
     let shape = m.shape(place.ty);
     if shape.lanes != 1 {
         return (0..buffers::part_count(m, place)?).try_for_each(|index| {

@@ -40,7 +40,7 @@ fn copy(m: &mut Editor, chain: &mut Vec<Word>, ty: Word, stored: Option<Word>) -
         return Ok(stored.inspect(|&value| m.store(pointer, value)).unwrap_or_else(|| m.load(pointer)));
     }
     let mut parts = Vec::new();
-    for index in 0..super::buffers::part_count(m, super::buffers::Place::new(ty))? {
+    for index in 0..super::buffers::part_count(m, super::buffers::TypedOffset::new(ty))? {
         let part_type = m.part_type(ty, index);
         let part = stored.map(|whole| match m.op_of(whole) {
             Op::ConstantNull => m.null(part_type),

@@ -2,7 +2,8 @@
 
 use crate::base::Result;
 use crate::program::SpecValues;
-use crate::translate::portable::editor::{Editor, Fields, Shape, ids, literal, substitute};
+use crate::program::spirv::folding;
+use crate::translate::portable::editor::{Editor, Fields, ids, literal, substitute};
 use naga::FastHashMap;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Decoration, Op, Word};
@@ -81,7 +82,8 @@ fn fold(m: &mut Editor, operation: &Instruction) -> Option<Word> {
         (_, &[left] | &[left, _]) => {
             let pairs = parts(m, left)?.into_iter().zip(parts(m, *operands.last()?)?);
             let lane = |(a, b)| {
-                let bits = arithmetic(op, m.number(a)?, m.number(b)?, m.shape_of(a))?;
+                // What SPIR-V leaves undefined is 0: the kernel may well never use it.
+                let bits = folding::fold(op, m.number(a)?, m.number(b)?, m.shape_of(a).bits)?.defined().unwrap_or(0);
                 Some(m.constant(shape.lanes(1), bits))
             };
             pairs.map(lane).collect::<Option<_>>()?
@@ -100,52 +102,4 @@ fn insert(m: &mut Editor, part: Word, whole: Word, path: &[u32]) -> Option<Word>
     let mut parts = parts(m, whole)?;
     parts[at as usize] = insert(m, part, *parts.get(at as usize)?, rest)?;
     Some(m.intern(Op::ConstantComposite, Some(m.type_of(whole)), ids(&parts)))
-}
-
-/// What SPIR-V leaves undefined is 0: the kernel may well never use it.
-fn arithmetic(op: Op, a: u64, b: u64, shape: Shape) -> Option<u64> {
-    use Op::*;
-    let signed = matches!(
-        op,
-        SConvert
-            | SDiv
-            | SRem
-            | SMod
-            | ShiftRightArithmetic
-            | SLessThan
-            | SLessThanEqual
-            | SGreaterThan
-            | SGreaterThanEqual
-    );
-    let widen = |bits: u64| i128::from(bits) - if signed && bits > shape.mask() / 2 { 1 << shape.bits } else { 0 };
-    let (shift, a, b) = (b.min(64), widen(a), widen(b));
-    Some(match op {
-        UConvert | SConvert => a,
-        QuantizeToF16 => {
-            let rounded = half::f16::from_f32(f32::from_bits(a as u32));
-            if rounded.is_normal() || !rounded.is_finite() { rounded.to_f32().to_bits().into() } else { a & (1 << 31) }
-        }
-        SNegate => -a,
-        Not => !a,
-        IAdd => a + b,
-        ISub => a - b,
-        IMul => a.wrapping_mul(b),
-        UDiv | SDiv | UMod | SRem | SMod if b == 0 => 0,
-        UDiv | SDiv => a / b,
-        UMod | SRem => a % b,
-        SMod => (a % b + b) % b,
-        ShiftLeftLogical => a << shift,
-        ShiftRightLogical | ShiftRightArithmetic => a >> shift,
-        BitwiseOr | LogicalOr => a | b,
-        BitwiseAnd | LogicalAnd => a & b,
-        BitwiseXor | LogicalNotEqual => a ^ b,
-        LogicalNot => a ^ 1,
-        IEqual | LogicalEqual => (a == b).into(),
-        INotEqual => (a != b).into(),
-        ULessThan | SLessThan => (a < b).into(),
-        ULessThanEqual | SLessThanEqual => (a <= b).into(),
-        UGreaterThan | SGreaterThan => (a > b).into(),
-        UGreaterThanEqual | SGreaterThanEqual => (a >= b).into(),
-        _ => return None,
-    } as u64)
 }

@@ -5,7 +5,7 @@ use rspirv::spirv::{Decoration, Op, Word};
 
 /// A value's type, and its offset as the sum of three terms.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct TypedOffset {
     pub ty: Word,
     /// Bytes known now.
     fixed: u32,
@@ -26,7 +26,7 @@ fn add(m: &mut Editor, sum: Option<Word>, term: Word) -> Word {
     }
 }
 
-impl Place {
+impl TypedOffset {
     pub fn new(ty: Word) -> Self {
         Self { ty, ..Self::default() }
     }

@@ -7,7 +7,7 @@
 mod layout;
 mod words;
 
-pub use layout::Place;
+pub use layout::TypedOffset;
 pub use words::part_count;
 
 use super::allowed::refuse;
@@ -134,7 +134,8 @@ fn declare(m: &mut Editor, variables: &[Word], writes: bool, coherent: bool, ato
     let element = tight_element(m, block).filter(|shape| {
         variables.len() == 1 && if atomic { shape.kind == Kind::Unsigned && shape.lanes == 1 } else { !coherent }
     });
-    let bytes = variables.iter().map(|&variable| Place::new(m.pointee(variable)).extent(m)).max().unwrap_or(0).max(4);
+    let bytes =
+        variables.iter().map(|&variable| TypedOffset::new(m.pointee(variable)).extent(m)).max().unwrap_or(0).max(4);
     // Offsets are worked out in 32 bits.
     let limit = if class == StorageClass::Uniform { limits::WGSL_UNIFORM_BYTES as u64 } else { u32::MAX.into() };
     if bytes > limit {
@@ -189,7 +190,8 @@ impl Buffer {
                 pointer
             }
             (op, _) => {
-                let place = chain[1..].iter().fold(Place::new(m.pointee(chain[0])), |place, &at| place.step(m, at));
+                let place =
+                    chain[1..].iter().fold(TypedOffset::new(m.pointee(chain[0])), |place, &at| place.step(m, at));
                 if is_load {
                     return self.load(m, place).map(Step::Value);
                 }

@@ -1,6 +1,6 @@
 //! Loading and storing values of any type in a buffer of words.
 
-use super::{Buffer, Form, Place, refuse};
+use super::{Buffer, Form, TypedOffset, refuse};
 use crate::base::Result;
 use crate::translate::portable::editor::{Editor, Kind, Shape};
 use rspirv::spirv::{Op, Word};
@@ -8,7 +8,7 @@ use rspirv::spirv::{Op, Word};
 /// A composite is copied part by part, and one instruction puts the parts together.
 const MAX_PARTS: u32 = 1 << 14;
 
-pub fn part_count(m: &Editor, place: Place) -> Result<u32> {
+pub fn part_count(m: &Editor, place: TypedOffset) -> Result<u32> {
     m.check_size()?;
     match m.part_count(place.ty) {
         count @ ..=MAX_PARTS => Ok(count),
@@ -41,7 +41,7 @@ impl Buffer {
         })
     }
 
-    pub(super) fn load(&self, m: &mut Editor, place: Place) -> Result<Word> {
+    pub(super) fn load(&self, m: &mut Editor, place: TypedOffset) -> Result<Word> {
         let shape = m.shape(place.ty);
         if let Some(count) = place.whole_words(m) {
             let word = |at: u32| {
@@ -63,7 +63,7 @@ impl Buffer {
         Ok(m.construct(place.ty, &parts))
     }
 
-    pub(super) fn store(&self, m: &mut Editor, place: Place, value: Word) -> Result<()> {
+    pub(super) fn store(&self, m: &mut Editor, place: TypedOffset, value: Word) -> Result<()> {
         let shape = m.shape(place.ty);
         if let Some(count) = place.whole_words(m) {
             let words = m.convert(Op::Bitcast, value, Shape::WORD.lanes(count));

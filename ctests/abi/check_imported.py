@@ -15,8 +15,8 @@ def main() -> None:
     imported: set[str] = set()
     for program in sys.argv[2:]:
         imported |= symbols.dynamic(program, "--undefined-only")
-    symbols.fail_on({"called by no test": listed - imported})
-    print(f"all {len(listed)} exported functions are called by a test")
+    symbols.fail_on({"imported by no test program": listed - imported})
+    print(f"all {len(listed)} exported functions are imported by a test program")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ use super::outline::Outline;
 use crate::program::WgslModule;
 
 #[derive(Clone, Copy)]
-pub struct Code<'a> {
+pub struct WgslView<'a> {
     pub module: &'a WgslModule,
     pub outline: &'a Outline,
 }
