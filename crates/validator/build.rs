@@ -71,7 +71,9 @@ fn find_sources(out: &Path) -> Result<PathBuf> {
         format!("package.name = 'finder'\nlib.path = 'none.rs'\ndependencies.{SOURCES} = '={VERSION}'\n[workspace]\n");
     fs::write(out.join("Cargo.toml"), manifest)?;
     let mut cargo = Command::new(env::var("CARGO")?);
-    let answer = cargo.args(["metadata", "--format-version=1", "--offline"]).current_dir(out).output()?;
+    // Unfiltered, it would also want the packages of other platforms, which a build does not download.
+    cargo.args(["metadata", "--format-version=1", "--offline", "--filter-platform", &env::var("HOST")?]);
+    let answer = cargo.current_dir(out).output()?;
     let failure = || format!("cargo cannot find {SOURCES} {VERSION}: {}", String::from_utf8_lossy(&answer.stderr));
     let metadata: serde_json::Value = serde_json::from_slice(&answer.stdout).map_err(|_| failure())?;
     let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == SOURCES);

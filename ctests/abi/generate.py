@@ -12,6 +12,9 @@ from typing import Any
 
 Section = dict[str, Any]
 
+# abi.json was measured on Linux for x86-64, and these constants say so.
+OF_THE_MACHINE = re.compile(r"IREE_(ARCH|PLATFORM)(_|$)")
+
 PROLOGUE = """\
 // Written by ctests/abi/generate.py.
 #include "halyard/halyard.h"
@@ -85,8 +88,14 @@ def numbers(section: Section) -> Iterator[str]:
             yield f"HOLDS({enumerator} == {value});"
     for name, value in by_name(section["constants"]):
         if isinstance(value, int):
-            yield f"HOLDS((uint64_t)({name}) == {value % 2**64}ull);"
-            yield f"HOLDS(({name} < 1) == {int(value < 1)});"
+            yield where_it_holds(name, f"HOLDS((uint64_t)({name}) == {value % 2**64}ull);")
+            yield where_it_holds(name, f"HOLDS(({name} < 1) == {int(value < 1)});")
+
+
+def where_it_holds(constant: str, check: str) -> str:
+    if OF_THE_MACHINE.match(constant):
+        return f"#if defined(__linux__) && defined(__x86_64__)\n{check}\n#endif"
+    return check
 
 
 def functions(section: Section) -> Iterator[str]:
@@ -120,7 +129,7 @@ def run_time_tests(section: Section) -> Iterator[str]:
     yield "}\nTEST(string_constants_have_the_recorded_text) {"
     for name, value in by_name(section["constants"]):
         if isinstance(value, str):
-            yield f"  EXPECT_TEXT(IREE_SV({name}), {json.dumps(value)});"
+            yield where_it_holds(name, f"  EXPECT_TEXT(IREE_SV({name}), {json.dumps(value)});")
     yield "}"
 
 

@@ -134,7 +134,7 @@ TEST_AS("intel", "", a_large_workgroup_gets_subgroups_wide_enough_for_the_limit_
 }
 
 static iree_status_t load_matmul(void) {
-  return try_load_one("vulkan-spirv-fb", read_file("corpus/iree-nvidia/matmul_coop-314/executable.fb"), NULL);
+  return try_load_one("vulkan-spirv-fb", file_blob("corpus/iree-nvidia/matmul_coop-314/executable.fb"), NULL);
 }
 
 TEST_AS("intel", "", a_matrix_shape_that_the_device_does_not_list_is_refused) {

@@ -56,7 +56,6 @@ SCRIPT
 test_macos() {
   use_cross_rust
   need_sdk
-  # The stubs come from the archive, so it is built first, as CMake will build it.
   export SDKROOT=$sdk
   local options=(-DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_PROCESSOR=arm64 -DCMAKE_OSX_SYSROOT="$sdk"
     -DCMAKE_C_COMPILER="$sdk/bin/cc" -DCMAKE_CXX_COMPILER="$sdk/bin/c++" -DCMAKE_AR="$(command -v llvm-ar)"
