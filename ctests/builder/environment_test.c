@@ -91,7 +91,7 @@ TEST(an_empty_path_dumps_nothing_and_an_unusable_one_does_not_stop_the_build) {
 
 TEST(no_name_leads_a_dump_out_of_its_folder_or_onto_another) {
   name_folder();
-  char absolute[96], longest[1000] = {0}, longer[1001] = {0};
+  char absolute[kPathSize + 8], longest[1000] = {0}, longer[1001] = {0};
   snprintf(absolute, sizeof absolute, "%s/out", parent);
   memset(longest, 'n', sizeof longest - 1);
   memset(longer, 'n', sizeof longer - 1);

@@ -19,7 +19,7 @@ static size_t read_numbers(const char* json, const char* key, uint32_t* numbers)
 
 // `name` ends at a quote.
 static blob_t case_file(const char* folder, const char* name) {
-  char path[256];
+  char path[2 * kPathSize];
   snprintf(path, sizeof path, "%s%.*s", folder, (int)strcspn(name, "\""), name);
   return file_blob(path);
 }
