@@ -3,8 +3,8 @@
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -172,20 +172,27 @@ TEST(two_writers_at_once_leave_it_usable) {
   remove_folder();
 }
 
-// The system kills a process in the middle of the write that passes its file size limit.
-static void load_with_tiny_files(void) {
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, 16});
-  signal(SIGXFSZ, SIG_DFL);
-  spirv_step();
+static bool dies_in_a_cache_file;
+
+// Takes the place of the C library's `write`, to kill the process after the first 16 bytes of an entry.
+ssize_t write(int file, const void* bytes, size_t length) {
+  char link[64], path[4096] = "";
+  snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+  const bool dies = dies_in_a_cache_file && readlink(link, path, sizeof path - 1) > 0 && strstr(path, "halyard-partial");
+  const ssize_t written = syscall(SYS_write, file, bytes, dies && length > 16 ? 16 : length);
+  if (dies) kill(getpid(), SIGKILL);
+  return written;
 }
 
-static void dies_while_writing(void) { run_on_device(load_with_tiny_files); }
+static void dies_while_writing(void) {
+  dies_in_a_cache_file = true;
+  run_on_device(spirv_step);
+}
 
 TEST(a_writer_killed_midway_leaves_it_usable) {
   fresh_folder();
   const int status = outcome(start(dies_while_writing));
-  EXPECT(WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ);
+  EXPECT(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
   EXPECT_EQ(each_file("halyard-partial", NULL), 16);
   EXPECT_EQ(each_file("", NULL), 16);
   IN_A_PROCESS(misses_everything);

@@ -138,7 +138,7 @@ static iree_status_t load_matmul(void) {
 }
 
 TEST_AS("intel", "", a_matrix_shape_that_the_device_does_not_list_is_refused) {
-  REFUSED(IREE_STATUS_UNAVAILABLE, "has 8x16 f16 * 16x8 f16", load_matmul());
+  REFUSED(IREE_STATUS_UNAVAILABLE, "has `8x16 f16 * 16x8 f16", load_matmul());
 }
 
 TEST_AS("intel wide_matrices", "", a_listed_matrix_shape_reaches_the_driver) { REACHES_THE_DRIVER(load_matmul()); }

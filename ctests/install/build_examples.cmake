@@ -53,14 +53,14 @@ endfunction()
 check(C "10 20 30 40")
 check(CXX "The sum is right" "${SOURCE}/ctests/corpus/tvm/vulkan_vadd_dyn/module.so")
 
-# Each C++ example is built by both compilers, with and without exceptions.
+# The examples that use halyard.hpp are built by both compilers, with and without exceptions.
 if(ORIGIN STREQUAL install)
   foreach(compiler g++ clang++)
     foreach(exceptions -fexceptions -fno-exceptions)
       set(build "${scratch}/${compiler}${exceptions}")
       run("${CMAKE_COMMAND}" -S "${scratch}/project" -B "${build}" -DLANGUAGE=CXX ${settings} -DCMAKE_CXX_COMPILER=${compiler}
         "-DCMAKE_CXX_FLAGS=-O1 -Wall -Wextra -Wshadow -Werror ${exceptions}" -DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON)
-      run("${CMAKE_COMMAND}" --build "${build}" --target example nbody)
+      run("${CMAKE_COMMAND}" --build "${build}" --target model nbody)
       run("${build}/nbody")
     endforeach()
   endforeach()

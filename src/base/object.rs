@@ -3,7 +3,7 @@
 //! Each begins with a 32-bit count. IREE leaves the four bytes after it as padding; Halyard's own
 //! objects keep a tag there, so a handle of the wrong kind is refused instead of called.
 
-use super::process::Process;
+use super::process::{INHERITED, Process};
 use super::{HostAllocator, Result};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -270,7 +270,8 @@ impl<H: Counted, T> Object<H, T> {
 
     /// Refuses an object that is on a device of the parent process.
     pub fn in_this_process(&self) -> Result<&Self> {
-        self.process.map_or(Ok(()), Process::check).map(|()| self)
+        ensure!(self.process.is_none_or(Process::is_current), FailedPrecondition, "{INHERITED}");
+        Ok(self)
     }
 
     /// A vtable's `destroy`. A forked child leaves alone what is on its parent's device.

@@ -1,8 +1,11 @@
 //! Telling a forked child from its parent. A child has the parent's memory but none of its threads, so a device that it
 //! inherits would wait for ever.
 
-use super::Result;
 use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Why a child may not use what its parent made.
+pub const INHERITED: &str =
+    "the device was opened before this process was forked, and only the parent can use it; open another here";
 
 /// How many forks lie between this process and the one that loaded the library.
 static FORKS: AtomicU32 = AtomicU32::new(0);
@@ -27,15 +30,5 @@ impl Process {
 
     pub fn is_current(self) -> bool {
         self.0 == FORKS.load(Ordering::Relaxed)
-    }
-
-    /// Refuses what a parent made.
-    pub fn check(self) -> Result<()> {
-        ensure!(
-            self.is_current(),
-            FailedPrecondition,
-            "the device was opened before this process was forked, and only the parent can use it; open another here"
-        );
-        Ok(())
     }
 }

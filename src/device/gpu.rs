@@ -6,7 +6,7 @@ use crate::backend::adapters::{self, Adapter};
 use crate::backend::vulkan::{HostDevice, Sharing, Vulkan};
 use crate::backend::webgpu::{self, Webgpu};
 use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
-use crate::base::process::Process;
+use crate::base::process::{INHERITED, Process};
 use crate::base::{Result, helpers, trace};
 use crate::program::{Format, Program};
 use crate::{BackendKind, Options};
@@ -91,7 +91,8 @@ impl Gpu {
         ensure!(handle != 0, InvalidArgument, "the WGPUDevice is NULL");
         let gpu = OPEN.lock().values().rev().filter(|open| open.0 == handle).find_map(|open| open.1.upgrade());
         let gpu = gpu.ok_or_else(|| error!(InvalidArgument, "WGPUDevice {handle:#x} is not one of Halyard's, or was released; get one from halyard_webgpu_device_create, or give the host's to halyard_webgpu_device_register first"))?;
-        gpu.process.check().map(|()| gpu)
+        ensure!(gpu.process.is_current(), FailedPrecondition, "{INHERITED}");
+        Ok(gpu)
     }
 
     pub fn properties(&self) -> &Properties {

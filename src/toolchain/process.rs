@@ -12,10 +12,12 @@ const POLL: Duration = Duration::from_millis(2);
 
 /// The program's absolute path. A bare name is looked for in PATH. `advice` words the error, given what is wrong.
 pub fn find(name: &Path, advice: impl FnOnce(String) -> String) -> Result<PathBuf> {
-    let problem = if name.parent() == Some(Path::new("")) { "is not in PATH" } else { "is not a file that can be run" };
-    let found =
-        which::which(name).map_err(|_| error!(NotFound, "{}", advice(format!("`{}` {problem}", name.display()))));
-    Ok(std::path::absolute(found?)?)
+    let is_bare = name.parent() == Some(Path::new(""));
+    let problem = if is_bare { "is not in PATH" } else { "is not a file" };
+    // A named file that cannot be run is still found, so that the system's own reason is reported.
+    let found = which::which(name).ok().or_else(|| (!is_bare && name.is_file()).then(|| name.into()));
+    let found = found.ok_or_else(|| error!(NotFound, "{}", advice(format!("`{}` {problem}", name.display()))))?;
+    Ok(std::path::absolute(found)?)
 }
 
 /// A temporary folder for a compiler's files, which [`run`] sees to if the host is interrupted.

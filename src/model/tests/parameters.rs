@@ -67,7 +67,8 @@ fn archives_may_be_chained_but_not_repeat_a_key() {
 }
 
 #[test]
-fn another_kind_of_file_is_quoted() {
+fn another_kind_of_file_is_named_or_quoted() {
     let pointer = b"version https://git-lfs.github.com/spec/v1\n";
-    assert_refused(open(pointer), Code::InvalidArgument, "starts with \"version https://git-lfs");
+    assert_refused(open(pointer), Code::InvalidArgument, "a Git LFS pointer");
+    assert_refused(open(b"epoch,loss\n1,0.25\n2,0.125\n"), Code::InvalidArgument, "starts with \"epoch,loss");
 }
