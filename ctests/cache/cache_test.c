@@ -184,10 +184,12 @@ ssize_t write(int file, const void* bytes, size_t length) {
   return written;
 }
 
-static void dies_while_writing(void) {
+static void load_and_die(void) {
   dies_in_a_cache_file = true;
-  run_on_device(spirv_step);
+  spirv_step();
 }
+
+static void dies_while_writing(void) { run_on_device(load_and_die); }
 
 TEST(a_writer_killed_midway_leaves_it_usable) {
   fresh_folder();

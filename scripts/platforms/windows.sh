@@ -43,7 +43,8 @@ need_mingw_rust() {
 
 # Clang with MSVC's options and macros. The C library's headers are MinGW's, since Microsoft's cannot be installed here.
 clang_cl() {
-  clang --driver-mode=cl --target=x86_64-pc-windows-msvc /W4 /WX /Iinclude /imsvc/usr/x86_64-w64-mingw32/include "$@"
+  clang --driver-mode=cl --target=x86_64-pc-windows-msvc /W4 /WX /Iinclude /imsvc/usr/x86_64-w64-mingw32/include \
+    /FIscripts/platforms/clang_cl.h "$@"
 }
 
 # Runs MSVC's side of the headers against the DLL.

@@ -91,6 +91,7 @@ pub struct TextureShape {
 
 /// A valid kernel with one entry point, whose resources are all in groups.
 #[derive(Clone)]
+#[cfg_attr(not(feature = "webgpu"), expect(dead_code, reason = "only the built-in provider reads some fields"))]
 pub struct Shader {
     pub module: naga::Module,
     pub label: String,
