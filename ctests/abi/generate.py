@@ -14,6 +14,8 @@ Section = dict[str, Any]
 
 # abi.json was measured on Linux for x86-64, and these constants say so.
 OF_THE_MACHINE = re.compile(r"IREE_(ARCH|PLATFORM)(_|$)")
+# On Windows a bit-field never shares a word with a member of a smaller type.
+FIRST_BIT_ON_WINDOWS = {"is_persistent": 96, "reserved_flags": 97}
 
 PROLOGUE = """\
 // Written by ctests/abi/generate.py.
@@ -125,7 +127,9 @@ def run_time_tests(section: Section) -> Iterator[str]:
                 yield f"  {{\n    {name} value;"
                 yield "    memset(&value, 0, sizeof(value));"
                 yield f"    value.{field} = {2**count - 1}u;"
-                yield f"    expect_bits(&value, sizeof(value), {first}, {count});\n  }}"
+                on_windows = FIRST_BIT_ON_WINDOWS.get(field, first)
+                yield f"#ifdef _WIN32\n    expect_bits(&value, sizeof(value), {on_windows}, {count});"
+                yield f"#else\n    expect_bits(&value, sizeof(value), {first}, {count});\n#endif\n  }}"
     yield "}\nTEST(string_constants_have_the_recorded_text) {"
     for name, value in by_name(section["constants"]):
         if isinstance(value, str):

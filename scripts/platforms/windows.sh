@@ -76,7 +76,8 @@ test_windows() {
   WINE_TOOL=wineserver "$wine" -p && "$wine" wineboot >/dev/null 2>&1
   test_msvc_headers
   "$wine" "$cross/windows/bin/halyard.exe" doctor || status=1
-  run_anywhere "Windows on Vulkan" "$cross/windows" || status=1
+  # Wine's DX12 runs on that same Vulkan device, and is listed after it.
+  HALYARD_DEVICE=0 run_anywhere "Windows on Vulkan" "$cross/windows" || status=1
   HALYARD_DEVICE=1 run_anywhere "Windows on DX12" "$cross/windows" || status=1
   return $status
 }

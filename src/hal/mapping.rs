@@ -17,8 +17,12 @@ pub type MappingMode = u32;
 pub struct MappingState {
     byte_offset: DeviceSize,
     pub access: MemoryAccess,
-    /// C's one-bit `is_persistent`.
+    /// C's one-bit `is_persistent`. Only on Windows does it share a word with the reserved flags.
+    #[cfg(windows)]
+    bits: u32,
+    #[cfg(not(windows))]
     bits: u16,
+    #[cfg(not(windows))]
     reserved_flags: u32,
     /// For the buffer's implementation.
     pub private: *mut std::ffi::c_void,

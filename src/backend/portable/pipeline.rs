@@ -54,6 +54,9 @@ fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable
         // Metal allocates each variable in units of 16 bytes.
         kernels::check_workgroup_memory(&module, 16, properties)?;
     }
+    if backend == wgt::Backend::Dx12 {
+        ir::components::choose_by_comparing(&mut module)?;
+    }
     let info = kernels::validate(&module, shared.exposed.features, properties)?;
     let name = module.entry_points[0].name.clone();
     let words;
