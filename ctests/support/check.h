@@ -75,6 +75,7 @@ static inline bool check_is_refusal(iree_status_t status, const char* message) {
           iree_status_is_unimplemented(status)) &&
          (strstr(message, "the kernel needs") ||
           strstr(message, "cannot run the kernel") ||
+          strstr(message, "the vulkan back end cannot run") ||
           strstr(message, "the kernel cannot be compiled for"));
 }
 

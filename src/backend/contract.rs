@@ -119,4 +119,6 @@ pub struct Compiled {
     /// Where the constants go now. A uniform buffer that became push constants is no longer bound.
     pub constants: Constants,
     pub push_constant_size: u32,
+    /// It would not see its workgroup counts in an indirect dispatch.
+    pub needs_direct_counts: bool,
 }

@@ -62,6 +62,8 @@ pub struct Pipeline {
     pub bindings: Vec<Binding>,
     pub constants: Constants,
     pub push_constant_size: u32,
+    /// It would not see its workgroup counts in an indirect dispatch.
+    pub needs_direct_counts: bool,
     /// It may read and write any of the device's memory.
     pub follows_addresses: bool,
     pub program: Arc<Program>,

@@ -33,6 +33,9 @@ pub enum Workaround {
     /// The older shader compiler refuses a barrier in a loop whose bound is in a writable buffer. Such a kernel is compiled
     /// again, with its read-only buffers declared so.
     Fxc,
+    /// Wine's DX12 leaves out the constants of an indirect dispatch, which is how a kernel learns its workgroup counts. Such
+    /// a dispatch is refused.
+    NoIndirectCounts,
 }
 
 /// The workarounds that one driver needs.
@@ -60,6 +63,7 @@ impl Workarounds {
             (UncachedHostMemory, info.backend == Backend::Dx12 && cfg!(target_arch = "aarch64")),
             (FewerPushConstants, info.backend == Backend::Metal),
             (Fxc, version.ends_with(WITH_FXC)),
+            (NoIndirectCounts, info.backend == Backend::Dx12 && is_under_wine()),
         ];
         Self(table.into_iter().filter(|row| row.1).map(|row| row.0).collect())
     }
@@ -86,6 +90,23 @@ impl Workarounds {
         let names: Vec<_> = self.0.iter().map(|workaround| format!("{workaround:?}")).collect();
         format!("{warnings}workarounds: {}\n", if names.is_empty() { "none".into() } else { names.join(" ") })
     }
+}
+
+#[cfg(windows)]
+fn is_under_wine() -> bool {
+    use std::ffi::{c_char, c_void};
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleHandleA(name: *const c_char) -> *mut c_void;
+        fn GetProcAddress(module: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    // SAFETY: both names end in NUL, and every process has ntdll loaded.
+    unsafe { !GetProcAddress(GetModuleHandleA(c"ntdll.dll".as_ptr()), c"wine_get_version".as_ptr()).is_null() }
+}
+
+#[cfg(not(windows))]
+fn is_under_wine() -> bool {
+    false
 }
 
 /// Whether `version` has `prefix`, followed by a number of at least `least`.

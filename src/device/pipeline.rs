@@ -45,6 +45,7 @@ impl Gpu {
             bindings: entry_point.bindings.iter().filter(|binding| !is_gone(binding)).cloned().collect(),
             constants: compiled.constants,
             push_constant_size: compiled.push_constant_size.next_multiple_of(4),
+            needs_direct_counts: compiled.needs_direct_counts,
             handle: compiled.handle,
             follows_addresses: entry_point.features.contains("bufferDeviceAddress"),
             program: program.clone(),

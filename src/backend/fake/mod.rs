@@ -219,7 +219,12 @@ impl Backend for Fake {
     fn compile(&self, request: &CompileRequest) -> Result<Compiled> {
         let entry = request.program.entry_point(request.entry)?;
         let handle = handles::Pipeline::Fake(objects::Pipeline);
-        Ok(Compiled { handle, constants: entry.constants, push_constant_size: entry.push_constant_size })
+        Ok(Compiled {
+            handle,
+            constants: entry.constants,
+            push_constant_size: entry.push_constant_size,
+            needs_direct_counts: false,
+        })
     }
 
     fn encode(&self, commands: &Commands) -> Result<Option<handles::Encoded>> {

@@ -58,6 +58,7 @@ fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable
         ir::components::choose_by_comparing(&mut module)?;
     }
     let info = kernels::validate(&module, shared.exposed.features, properties)?;
+    let needs_direct_counts = kernels::needs_direct_counts(&module, properties);
     let name = module.entry_points[0].name.clone();
     let words;
     // wgpu-hal would give the driver naga's SPIR-V unmended and unchecked. It numbers the bindings as `flatten` has.
@@ -86,7 +87,12 @@ fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable
     let pipeline = create(shared, shader, [&name, &entry.name], entries, push_constant_size, starts_as_zeros)?;
     let chosen = pipeline.raw.get_subgroup_size().or(shared.options.subgroup_size);
     kernels::check_subgroup_size(request, chosen, properties.kind)?;
-    Ok(Compiled { handle: handles::Pipeline::Portable(Arc::new(pipeline)), constants, push_constant_size })
+    Ok(Compiled {
+        handle: handles::Pipeline::Portable(Arc::new(pipeline)),
+        constants,
+        push_constant_size,
+        needs_direct_counts,
+    })
 }
 
 /// Gives each variable its own number in group 0, even those that shared a slot.

@@ -98,6 +98,7 @@ pub fn compile(shared: &Arc<SharedDevice>, request: &CompileRequest) -> Result<C
         handle: handles::Pipeline::Vulkan(pipeline),
         constants: code.constants,
         push_constant_size: code.push_constant_size,
+        needs_direct_counts: false,
     })
 }
 

@@ -44,11 +44,17 @@ pub fn compile(shared: &SharedDevice, request: &CompileRequest) -> Result<Compil
         None => aliasing::refuse(request.program, request.entry, "WGSL")?,
     }
     kernels::validate(&module, description.features, properties)?;
+    let needs_direct_counts = kernels::needs_direct_counts(&module, properties);
     let is_aliased = aliasing::find(request.program, request.entry)?.is_some();
     let shader = Shader { module, label: entry.name.clone(), was_wgsl: kernels::is_wgsl(request), is_aliased };
     let kept = entries.iter().any(|entry| entry.is_storage() && !entry.is_writable()).then(|| shader.clone());
     let pipeline = Pipeline { primary: create(shared, shader, entries)?, writable: Default::default(), shader: kept };
-    Ok(Compiled { handle: handles::Pipeline::Webgpu(Box::new(pipeline)), constants, push_constant_size })
+    Ok(Compiled {
+        handle: handles::Pipeline::Webgpu(Box::new(pipeline)),
+        constants,
+        push_constant_size,
+        needs_direct_counts,
+    })
 }
 
 /// The variant in which every storage buffer is writable.

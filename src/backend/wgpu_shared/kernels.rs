@@ -3,7 +3,7 @@
 use super::capabilities;
 use crate::BackendKind;
 use crate::backend::resources::texture_format;
-use crate::backend::{CompileRequest, Properties};
+use crate::backend::{CompileRequest, Properties, Workaround};
 use crate::base::Result;
 use crate::program::{
     Binding, BindingKind, EntryPoint, ImageFormat, ImageType, Module, ScalarKind, Slot, Subgroups, wgsl,
@@ -57,6 +57,17 @@ pub fn sizes_in(module: &naga::Module, space: AddressSpace) -> impl Iterator<Ite
 
 pub fn is_wgsl(request: &CompileRequest) -> bool {
     matches!(request.program.modules[request.program.entry_points[request.entry].module], Module::Wgsl(_))
+}
+
+/// Whether the kernel takes its workgroup counts, and the driver gives those only to a direct dispatch.
+pub fn needs_direct_counts(module: &naga::Module, properties: &Properties) -> bool {
+    let counts = Some(naga::Binding::BuiltIn(naga::BuiltIn::NumWorkGroups));
+    let takes_counts = |argument: &naga::FunctionArgument| match &module.types[argument.ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().any(|member| member.binding == counts),
+        _ => argument.binding == counts,
+    };
+    properties.workarounds.has(Workaround::NoIndirectCounts)
+        && module.entry_points[0].function.arguments.iter().any(takes_counts)
 }
 
 pub fn check_constant_size(size: u32, properties: &Properties) -> Result<()> {

@@ -31,6 +31,11 @@ impl Recorder {
     ) -> Result<()> {
         if let Grid::Indirect(counts) = &grid {
             counts.block().check_usage(Usage::Indirect)?;
+            ensure!(
+                !pipeline.needs_direct_counts,
+                Unavailable,
+                "the kernel needs its workgroup counts, which Wine's DX12 does not give to an indirect dispatch; use Vulkan"
+            );
         }
         if let Grid::Counts(counts) = grid {
             let limits = self.gpu.properties().max_workgroup_count;
