@@ -1,13 +1,15 @@
 # shellcheck shell=bash disable=SC2154
-# Linux on 64-bit Arm: run under qemu, on Debian's lavapipe for Arm.
+# Linux on 64-bit Arm: run under qemu, on Debian 13's lavapipe for Arm.
 
+# Debian 12's crashes in LLVM 15 on a kernel that unpacks halves.
 need_arm_root() {
-  arm_root=$cross/debian-arm64
+  arm_root=$cross/debian-13-arm64
   need_packages g++-aarch64-linux-gnu mmdebstrap qemu-user
   [ ! -d "$arm_root/usr/share/vulkan" ] || return 0
-  say "Unpacking Debian's lavapipe for Arm in $arm_root"
+  say "Unpacking Debian 13's lavapipe for Arm in $arm_root"
   as_root mmdebstrap --quiet --variant=extract --architectures=arm64 --include=mesa-vulkan-drivers,libvulkan1 \
-    "$(. /etc/os-release && echo "$VERSION_CODENAME")" "$arm_root"
+    trixie "$arm_root"
+  as_root ln -s usr/lib "$arm_root/lib"
 }
 
 build_arm() {
@@ -20,6 +22,7 @@ build_arm() {
 test_arm() {
   build_arm
   # qemu's default processor authenticates pointers, which takes most of its time.
-  export QEMU_LD_PREFIX=$arm_root QEMU_CPU=neoverse-n1 VK_DRIVER_FILES=$arm_root/usr/share/vulkan/icd.d/lvp_icd.aarch64.json
+  export QEMU_LD_PREFIX=$arm_root QEMU_CPU=neoverse-n1 VK_DRIVER_FILES
+  VK_DRIVER_FILES=$(echo "$arm_root"/usr/share/vulkan/icd.d/lvp_icd*.json)
   run_anywhere "Arm" "$cross/arm"
 }
