@@ -13,7 +13,7 @@ from typing import Any
 Section = dict[str, Any]
 
 # abi.json was measured on Linux for x86-64, and these constants say so.
-OF_THE_MACHINE = re.compile(r"IREE_(ARCH|PLATFORM)(_|$)")
+OF_THE_MACHINE = re.compile(r"IREE_(ARCH|PLATFORM)(_|$)|iree_max_align_t")
 # On Windows a bit-field never shares a word with a member of a smaller type.
 FIRST_BIT_ON_WINDOWS = {"is_persistent": 96, "reserved_flags": 97}
 

@@ -64,13 +64,13 @@ TEST(without_a_layout_only_what_is_used_takes_an_index) {
       "@group(0) @binding(0) var<uniform> unused: i32;"
       "@group(3) @binding(9) var<storage, read_write> b: i32;"
       "@group(1) @binding(4) var<uniform> a: i32;"
-      "var<immediate> c: i32;" KERNEL("b = a + c;"),
+      "var<immediate> c: i32;" COMPUTE("b = a + c;"),
       NULL));
   EXPECT_TEXT(resources(), "0:1.4=0/-1/-1 1:3.9=1/-1/-1 7:0.0=2/-1/-1");
 }
 
 TEST(a_layout_that_does_not_fit_the_code_is_refused) {
-  const char* wgsl = OUT KERNEL("out[0] = 1;");
+  const char* wgsl = OUT COMPUTE("out[0] = 1;");
   const struct {
     uint32_t binding, kind, stages;
     const char* message;
@@ -96,14 +96,14 @@ TEST(a_layout_that_does_not_fit_the_code_is_refused) {
 TEST(a_stage_cannot_outgrow_metals_tables) {
   begin();
   for (int i = 0; i < 16; ++i) add(0, i, HALYARD_MSL_SAMPLER, COMPUTE);
-  OK(translate(KERNEL(""), NULL));
+  OK(translate(COMPUTE(""), NULL));
   add(0, 16, HALYARD_MSL_SAMPLER, COMPUTE);
-  REFUSED(IREE_STATUS_RESOURCE_EXHAUSTED, "16 sampler", translate(KERNEL(""), NULL));
+  REFUSED(IREE_STATUS_RESOURCE_EXHAUSTED, "16 sampler", translate(COMPUTE(""), NULL));
 }
 
 TEST(lengths_are_taken_only_when_read_and_at_their_index) {
-  const char* indexes = OUT KERNEL("out[out[0]] = 1;");
-  const char* measures = OUT KERNEL("out[0] = i32(arrayLength(&out));");
+  const char* indexes = OUT COMPUTE("out[out[0]] = 1;");
+  const char* measures = OUT COMPUTE("out[0] = i32(arrayLength(&out));");
   begin();
   OK(translate(indexes, NULL));
   EXPECT(msl->needs_lengths && has("[[buffer(30)]]"));

@@ -22,10 +22,10 @@ TEST(each_switch_adds_its_code_and_has_its_default) {
     bool is_default;
     const char *wgsl, *code;
   } cases[] = {
-      {HALYARD_MSL_ROBUSTNESS, true, OUT KERNEL("out[out[0]] = 1;"), "metal::min("},
-      {HALYARD_MSL_ROBUSTNESS, true, OUT KERNEL("while out[0] > 0 {}"), "loop_bound"},
+      {HALYARD_MSL_ROBUSTNESS, true, OUT COMPUTE("out[out[0]] = 1;"), "metal::min("},
+      {HALYARD_MSL_ROBUSTNESS, true, OUT COMPUTE("while out[0] > 0 {}"), "loop_bound"},
       {HALYARD_MSL_ZERO_WORKGROUP_MEMORY, true, kSized, "threadgroup_barrier"},
-      {HALYARD_MSL_GUARD_DIVISION, true, OUT KERNEL("out[0] /= out[1];"), "naga_div"},
+      {HALYARD_MSL_GUARD_DIVISION, true, OUT COMPUTE("out[0] /= out[1];"), "naga_div"},
       {HALYARD_MSL_POINT_SIZE, false, POSITION(""), "[[point_size]]"},
   };
   for (size_t i = 0; i < IREE_ARRAYSIZE(cases); ++i) {
@@ -99,7 +99,7 @@ TEST(overrides_that_cannot_be_applied_are_refused_by_name) {
     override(cases[i].key, cases[i].value);
     REFUSED(cases[i].code, cases[i].message, translate(kSized, NULL));
   }
-  const char* wgsl = OUT "override n: i32;" KERNEL("out[0] = n;") "@fragment fn other() {}";
+  const char* wgsl = OUT "override n: i32;" COMPUTE("out[0] = n;") "@fragment fn other() {}";
   begin();
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "`n` has no default", translate(wgsl, "run"));
   OK(translate(wgsl, "other"));

@@ -7,7 +7,7 @@
 #include "support/check.h"
 
 #define OUT "@group(0) @binding(0) var<storage, read_write> out: array<i32>;"
-#define KERNEL(body) "@compute @workgroup_size(1) fn run() {" body "}"
+#define COMPUTE(body) "@compute @workgroup_size(1) fn run() {" body "}"
 
 static halyard_msl_request_t* request;
 static halyard_options_t* options;

@@ -3,7 +3,7 @@
 #include "msl/translate.h"
 #include "support/system.h"
 
-static const char kTwo[] = OUT "override n = 1;" KERNEL("out[0] = n;") "@fragment fn shade() {}";
+static const char kTwo[] = OUT "override n = 1;" COMPUTE("out[0] = n;") "@fragment fn shade() {}";
 static char folder[kPathSize];
 
 static void begin_with_folder(const char* option) {
@@ -26,18 +26,18 @@ TEST(the_entry_point_is_named_unless_there_is_only_one) {
 
 TEST(a_byte_order_mark_and_crlf_change_nothing) {
   begin();
-  OK(translate(OUT "// note\n" KERNEL("out[0] = 1;"), NULL));
+  OK(translate(OUT "// note\n" COMPUTE("out[0] = 1;"), NULL));
   char* clean = strdup(msl->source);
-  OK(translate("\xEF\xBB\xBF" OUT "// note\r\n" KERNEL("out[0] = 1;"), NULL));
+  OK(translate("\xEF\xBB\xBF" OUT "// note\r\n" COMPUTE("out[0] = 1;"), NULL));
   EXPECT_TEXT(iree_make_cstring_view(msl->source), clean);
   free(clean);
 }
 
 TEST(faults_and_what_metal_lacks_are_refused_by_name) {
   begin();
-  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "at 2:3", translate(KERNEL("\n  oops = 1;"), NULL));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "at 2:3", translate(COMPUTE("\n  oops = 1;"), NULL));
   REFUSED(IREE_STATUS_UNIMPLEMENTED, "f64",
-          translate("enable wgpu_f64;" OUT KERNEL("out[0] = i32(f64(out[1]));"), NULL));
+          translate("enable wgpu_f64;" OUT COMPUTE("out[0] = i32(f64(out[1]));"), NULL));
   static char deep[4096] = "const a = ";
   memset(deep + strlen(deep), '(', 4000);
   REFUSED(IREE_STATUS_RESOURCE_EXHAUSTED, "nesting", translate(deep, NULL));
@@ -54,7 +54,7 @@ TEST(pixel_local_storage_needs_a_fragment_function_and_a_free_attachment_for_eac
   OK(halyard_msl_request_set_pixel_local_attachment(request, 0, 8));
   REFUSED(IREE_STATUS_OUT_OF_RANGE, "Metal has 8", translate(PIXEL_LOCAL SHADE, NULL));
   OK(halyard_msl_request_set_pixel_local_attachment(request, 0, 3));
-  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "only a fragment", translate(PIXEL_LOCAL KERNEL("p.a = 1;"), NULL));
+  REFUSED(IREE_STATUS_INVALID_ARGUMENT, "only a fragment", translate(PIXEL_LOCAL COMPUTE("p.a = 1;"), NULL));
   REFUSED(IREE_STATUS_INVALID_ARGUMENT, "at 2:1", translate(PIXEL_LOCAL "\noops", NULL));
   OK(translate(PIXEL_LOCAL SHADE, NULL));
   EXPECT(has("[[color(3)]]") && !has("user(loc"));
@@ -67,7 +67,7 @@ TEST(every_part_of_a_request_is_in_the_caches_key) {
   OK(translate(wgsl, entry));         \
   OK(translate(wgsl, entry));         \
   EXPECT_EQ(count_entries(), ++entries)
-  EXPECT_NEW_ENTRY(KERNEL(""), "run");
+  EXPECT_NEW_ENTRY(COMPUTE(""), "run");
   EXPECT_NEW_ENTRY(kTwo, "shade");
   EXPECT_NEW_ENTRY(kTwo, "run");
   const uint32_t values[] = {0, 0, 0, 0, 1, 1, 1, 5, 9, 9, 9, 9, 9, 9, 1};
