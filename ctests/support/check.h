@@ -70,8 +70,11 @@ static inline void check_text(const char* file, int line,
 }
 
 static inline bool check_is_refusal(iree_status_t status, const char* message) {
-  return getenv("HALYARD_TEST_MAY_REFUSE") &&
-         (iree_status_is_unavailable(status) ||
+  if (!getenv("HALYARD_TEST_MAY_REFUSE")) return false;
+  if (iree_status_is_out_of_range(status)) {
+    return strstr(message, "workgroup size") && strstr(message, "device's limit");
+  }
+  return (iree_status_is_unavailable(status) ||
           iree_status_is_unimplemented(status)) &&
          (strstr(message, "the kernel needs") ||
           strstr(message, "cannot run the kernel") ||
