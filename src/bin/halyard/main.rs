@@ -1,5 +1,5 @@
 //! The `halyard` command. Each subcommand is a module with a function `run`.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[macro_use]
 #[path = "../../base/error_macros.rs"]
@@ -15,6 +15,9 @@ mod doctor;
 mod files;
 mod input;
 mod inspect;
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "it handles a signal, and calls nothing of Halyard's")]
+mod interrupt;
 mod pack;
 mod progress;
 mod run;
@@ -86,6 +89,8 @@ fn execute(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    interrupt::outlive_children();
     match execute(Arguments::parse()) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::ResultsDiffer) => ExitCode::from(1),
