@@ -29,6 +29,8 @@ cross_build() {
   local folder=$cross/$1
   need_packages glslang-tools spirv-tools
   source scripts/setup.d/opencl.sh
+  # CMake refuses a folder that another checkout made.
+  grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "$folder/CMakeCache.txt" || rm -rf "$folder"
   say "Building in $folder"
   cmake -S . -B "$folder" --log-level=WARNING -DHALYARD_TEST_VALIDATION=OFF -DHALYARD_CARGO="$cross_rust/bin/cargo" "${@:2}"
   CARGO_PROFILE_RELEASE_OPT_LEVEL=${rust_optimisation:-0} cmake --build "$folder" --parallel "$cores"
