@@ -55,7 +55,7 @@ fn compile_as(shared: &Arc<SharedDevice>, request: &CompileRequest, all_writable
         kernels::check_workgroup_memory(&module, 16, properties)?;
     }
     if backend == wgt::Backend::Dx12 {
-        ir::components::choose_by_comparing(&mut module)?;
+        ir::hlsl::prepare(&mut module)?;
     }
     let info = kernels::validate(&module, shared.exposed.features, properties)?;
     let needs_direct_counts = kernels::needs_direct_counts(&module, properties);

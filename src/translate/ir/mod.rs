@@ -4,7 +4,7 @@
 
 pub mod barriers;
 pub mod checks;
-pub mod components;
+pub mod hlsl;
 pub mod metal;
 mod parts;
 mod ranges;

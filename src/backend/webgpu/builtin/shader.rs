@@ -39,7 +39,7 @@ pub fn create(device: &wgpu::Device, description: &Description, shader: Shader) 
     ensure!(!is_aliased, Unimplemented, "the kernel's buffers are `Aliased`, which wgpu cannot tell this device");
     match description.api {
         Some(wgpu::Backend::Metal) => ir::metal::prepare(&mut module)?,
-        Some(wgpu::Backend::Dx12) => ir::components::choose_by_comparing(&mut module)?,
+        Some(wgpu::Backend::Dx12) => ir::hlsl::prepare(&mut module)?,
         Some(wgpu::Backend::Vulkan) => ir::barriers::order_all_memory(&mut module),
         _ => {}
     }
