@@ -15,7 +15,7 @@ from pathlib import Path
 from chart import Results, draw
 
 HERE = Path(__file__).resolve().parent
-ROW = re.compile(r"^(.+?)\s+([\d.]+) (us/dispatch|us|ms|GB/s)$", re.MULTILINE)
+ROW = re.compile(r"^(.+?)\s+([\d.]+) (us/dispatch|us/launch|us|ms|GB/s)$", re.MULTILINE)
 Rows = dict[tuple[str, str], float]
 
 
