@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Linux on 64-bit Arm: run under qemu, on Debian 13's lavapipe for Arm.
 
-# Debian 12's crashes in LLVM 15 on a kernel that unpacks halves.
+# Debian 12's lavapipe crashes in LLVM 15 on a kernel that unpacks halves.
 need_arm_root() {
   arm_root=$cross/debian-13-arm64
   need_packages g++-aarch64-linux-gnu mmdebstrap qemu-user

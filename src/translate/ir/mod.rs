@@ -5,6 +5,7 @@
 pub mod barriers;
 pub mod checks;
 pub mod hlsl;
+pub mod matrices;
 pub mod metal;
 mod parts;
 mod ranges;

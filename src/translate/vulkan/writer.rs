@@ -6,8 +6,7 @@ use crate::base::Result;
 use crate::program::{spirv, wgsl};
 use crate::translate::ir;
 use naga::back::spv::{self, Capability, ZeroInitializeWorkgroupMemoryMode};
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy, TypeResolution};
-use naga::valid::ModuleInfo;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::{ImageClass, TypeInner};
 
 /// Those that an entry point's features account for. Given the choice naga would also use 8-bit
@@ -53,11 +52,8 @@ pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> 
     if settings.zeroing == Zeroing::Kernel {
         ir::zeroing::run(&mut module);
     }
-    let mut info = ir::revalidate(&module)?;
-    if declare_matrix_types(&mut module, &info) {
-        info = ir::revalidate(&module)?;
-    }
-    let name = &module.entry_points[0].name;
+    ir::matrices::declare_types(&mut module)?;
+    let (info, name) = (ir::revalidate(&module)?, &module.entry_points[0].name);
     let kernel = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: name.clone() };
     let write = |minor| {
         spv::write_vec(&module, &info, &options(settings, minor), Some(&kernel)).map_err(|cause| {
@@ -70,21 +66,6 @@ pub fn write(mut module: naga::Module, settings: &Settings) -> Result<Vec<u32>> 
     }
     let words = mending::run(&layouts::keep_only_in_buffers(&words), settings);
     spirv::validate_generated(&words).map(|()| words)
-}
-
-/// naga asks for the extension of cooperative matrices only if the module declares a matrix type, which a kernel that
-/// just loads one does not. Says whether any was added.
-fn declare_matrix_types(module: &mut naga::Module, info: &ModuleInfo) -> bool {
-    let count = module.types.len();
-    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
-    for (function, info) in helpers.chain([(&module.entry_points[0].function, info.get_entry_point(0))]) {
-        for (handle, _) in function.expressions.iter() {
-            if let TypeResolution::Value(inner @ TypeInner::CooperativeMatrix { .. }) = &info[handle].ty {
-                module.types.insert(naga::Type { name: None, inner: inner.clone() }, naga::Span::UNDEFINED);
-            }
-        }
-    }
-    module.types.len() > count
 }
 
 fn options(settings: &Settings, minor_version: u8) -> spv::Options<'static> {
