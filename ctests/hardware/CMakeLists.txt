@@ -10,6 +10,7 @@ list(JOIN lavapipe ":" lavapipe)
 add_library(imitating_layer SHARED layer.c)
 target_include_directories(imitating_layer SYSTEM PRIVATE ${Vulkan_INCLUDE_DIRS})
 target_compile_options(imitating_layer PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(imitating_layer PRIVATE Threads::Threads)
 file(GENERATE OUTPUT imitating_layer.json CONTENT [[
 {"file_format_version": "1.1.0", "layer": {"name": "VK_LAYER_HALYARD_imitate", "type": "GLOBAL", "api_version": "1.3.239",
  "library_path": "$<TARGET_FILE:imitating_layer>", "implementation_version": "1", "description": "Imitates other hardware"}}

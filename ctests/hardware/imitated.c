@@ -95,6 +95,26 @@ TEST_AS("few_allocations", "", images_stop_at_the_limit_of_allocations) {
   run_a_kernel();
 }
 
+static void compile_and_transfer(void) {
+  enum { kSize = 96 << 20 };
+  run_a_kernel();
+  expect_fill(DEVICE_MEMORY, 2, 5000);
+  // Large enough to be uploaded by several threads.
+  EXPECT_EQ(word_at(new_buffer(NULL, kSize), 0), 0);
+}
+
+// NVIDIA's driver crashes the process if such a thread ends after the driver was unloaded.
+TEST(no_thread_that_called_the_driver_outlasts_the_device) {
+  const char* backends[] = {"vulkan", "portable", "webgpu"};
+  set_variable("HALYARD_FORCE", "staging,kernels");
+  for (size_t i = 0; i < COUNT_OF(backends); ++i) {
+    run_as("", backends[i], compile_and_transfer);
+    EXPECT(seen.callers > 0);
+    EXPECT_EQ(seen.callers_alive, 0);
+  }
+  set_variable("HALYARD_FORCE", NULL);
+}
+
 static void count_dispatch(void* count, iree_string_view_t name, uint64_t start, uint64_t duration) {
   (void)name, (void)start, (void)duration;
   ++*(int*)count;

@@ -4,6 +4,7 @@
 
 #include "layer.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -131,6 +132,27 @@ static VkResult GetPhysicalDeviceCooperativeMatrixPropertiesKHR(VkPhysicalDevice
 // What is asked of it
 //===----------------------------------------------------------------------===//
 
+static pthread_key_t caller_key;
+static pthread_t first_thread;
+
+static void forget_caller(void* unused) {
+  (void)unused;
+  --seen.callers_alive;
+}
+
+__attribute__((constructor)) static void create_caller_key(void) {
+  pthread_key_create(&caller_key, forget_caller);
+  first_thread = pthread_self();
+}
+
+// Keeps something for the calling thread until it ends, as a driver does.
+static void note_caller(void) {
+  if (pthread_equal(pthread_self(), first_thread) || pthread_getspecific(caller_key)) return;
+  pthread_setspecific(caller_key, &seen);
+  ++seen.callers;
+  ++seen.callers_alive;
+}
+
 static VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, const VkAllocationCallbacks* host, VkDevice* out) {
   EACH(it, info->pNext) {
     VkLayerDeviceCreateInfo* link = (void*)it;
@@ -160,6 +182,7 @@ static void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemo
 
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* host,
                                VkDeviceMemory* out) {
+  note_caller();
   VkMemoryAllocateInfo real = *info;
   real.memoryTypeIndex = 0;
   if (++seen.allocations > seen.most_allocations) seen.most_allocations = seen.allocations;
@@ -206,6 +229,7 @@ static void DestroyQueryPool(VkDevice device, VkQueryPool pool, const VkAllocati
 // Lavapipe has neither Intel's subgroups nor its matrices, so those pipelines go no further.
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo* info, const VkAllocationCallbacks* host, VkPipeline* out) {
+  note_caller();
   if (!has("intel")) return NEXT_ON(device, CreateComputePipelines)(device, cache, count, info, host, out);
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo* size = info->stage.pNext;
   seen.subgroup_size = size ? size->requiredSubgroupSize : 0;
@@ -219,6 +243,7 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
 //===----------------------------------------------------------------------===//
 
 static VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* host, VkInstance* out) {
+  note_caller();
   EACH(it, info->pNext) {
     VkLayerInstanceCreateInfo* link = (void*)it;
     if (it->sType != TYPE(LOADER_INSTANCE_CREATE_INFO) || link->function != VK_LAYER_LINK_INFO) continue;

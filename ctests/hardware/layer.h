@@ -13,6 +13,8 @@ typedef struct {
   _Atomic int allocations, query_pools;
   int most_allocations, most_query_pools;
   int allocations_over_their_heap;
+  // Threads other than the process's first that have called the driver.
+  _Atomic int callers, callers_alive;
   // Of the latest device.
   bool has_update_after_bind, has_memory_model;
   // Of the latest pipeline.

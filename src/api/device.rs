@@ -53,7 +53,7 @@ impl Device {
 
     /// The place in [`devices`](crate::devices) of the one that `open` would choose.
     pub fn default_index(options: &Options) -> Result<usize> {
-        helpers::on_large_stack(|| adapters::choose(&adapters::enumerate()?, options))
+        helpers::on_new_thread(|| adapters::choose(&adapters::enumerate()?, options))
     }
 
     /// Refuses another driver's device.

@@ -65,7 +65,7 @@ pub fn enumerate() -> Result<Vec<Adapter>> {
 
 /// Lists the devices that could be opened.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    helpers::on_large_stack(|| Ok(enumerate()?.iter().map(Adapter::info).collect()))
+    helpers::on_new_thread(|| Ok(enumerate()?.iter().map(Adapter::info).collect()))
 }
 
 /// The devices of one Vulkan instance.

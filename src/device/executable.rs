@@ -4,7 +4,7 @@
 use super::Gpu;
 use super::layout::check_buffers_only;
 use crate::backend::Pipeline;
-use crate::base::{Result, helpers};
+use crate::base::Result;
 use crate::program::{ArgumentKind, EntryPoint, Place, Program, ScalarKind, SpecValues, Supply};
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub fn check_dispatchable(program: &Program, constant_count: usize) -> Result<()
 
 /// A pipeline for each entry point.
 pub fn compile(gpu: &Gpu, program: &Arc<Program>, constants: &[u32]) -> Result<Vec<Arc<Pipeline>>> {
-    helpers::map_in_parallel(program.entry_points.len(), |index| {
+    gpu.helpers.map(program.entry_points.len(), |index| {
         gpu.compile(program, index, &specialize(&program.entry_points[index], constants)?)
     })
 }

@@ -6,8 +6,9 @@ use crate::backend::adapters::{self, Adapter};
 use crate::backend::vulkan::{HostDevice, Sharing, Vulkan};
 use crate::backend::webgpu::{self, Webgpu};
 use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
+use crate::base::helpers::{self, Helpers};
 use crate::base::process::{INHERITED, Process};
-use crate::base::{Result, helpers, trace};
+use crate::base::{Result, trace};
 use crate::program::{Format, Program};
 use crate::{BackendKind, Options};
 use once_cell::sync::OnceCell;
@@ -18,6 +19,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 pub struct Gpu {
+    /// The threads that call the driver's compiler. First, so that they end before the driver is unloaded.
+    pub helpers: Helpers,
     /// A number that is never reused and never dereferenced, so a stale or foreign handle is refused.
     pub handle: usize,
     /// Its `WGPUDevice`: the host's if it is on one, and otherwise `handle`.
@@ -46,7 +49,7 @@ impl Gpu {
     /// Opens the one of `list`'s devices that the options choose.
     pub fn open_among(list: impl FnOnce() -> Result<Vec<Adapter>> + Send, options: Options) -> Result<Arc<Self>> {
         let _span = trace::span(|| "open device".into());
-        let backend = helpers::on_large_stack(|| {
+        let backend = helpers::on_new_thread(|| {
             let mut found = list()?;
             found.swap_remove(adapters::choose(&found, &options)?).open(&options)
         })?;
@@ -72,6 +75,7 @@ impl Gpu {
         let host = (&*backend as &dyn Any).downcast_ref().and_then(Webgpu::provider::<webgpu::Host>);
         let webgpu_handle = host.map_or(handle, webgpu::Host::device);
         let gpu = Arc::new(Self {
+            helpers: Helpers::new(),
             handle,
             webgpu_handle,
             options,

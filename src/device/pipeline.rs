@@ -20,7 +20,6 @@ impl Gpu {
         ))
     }
 
-    /// Call it on a large stack: drivers' compilers recurse.
     pub fn compile(&self, program: &Arc<Program>, entry: usize, values: &SpecValues) -> Result<Arc<Pipeline>> {
         let entry_point = &program.entry_points[entry];
         let _span = trace::span(|| format!("compile {}", entry_point.name));
@@ -36,7 +35,7 @@ impl Gpu {
             let needs_one_invocation = redundant::has_identical_invocations(program, entry)?;
             self.backend.compile(&CompileRequest { program, entry, values, subgroup_size, needs_one_invocation })
         };
-        let compiled = compile().context(|| format!("in entry point `{}`", entry_point.name))?;
+        let compiled = self.helpers.run(compile).context(|| format!("in entry point `{}`", entry_point.name))?;
         let is_gone = |binding: &Binding| {
             entry_point.constants == Constants::Uniform(binding.slot) && compiled.constants != entry_point.constants
         };

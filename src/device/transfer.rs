@@ -10,7 +10,7 @@ use super::record::check_copy;
 use super::{Queue, Recorder};
 use crate::backend::{MemoryClass, Region};
 use crate::base::time::Time;
-use crate::base::{Result, helpers, threads};
+use crate::base::{Result, threads};
 use parking_lot::Mutex;
 
 /// Staged transfers go in pieces, so that the CPU copies one while the device moves another.
@@ -27,20 +27,6 @@ fn share(length: usize) -> usize {
     length.div_ceil(threads).next_multiple_of(PIECE).max(PIECE)
 }
 
-/// Gives `work` each share of `whole`, with the host's bytes for it.
-fn in_shares<T: Send>(
-    whole: Slice,
-    shares: impl ExactSizeIterator<Item = T>,
-    work: impl Fn(Slice, &mut T) -> Result<()> + Sync,
-) -> Result<()> {
-    if shares.len() <= 1 {
-        return shares.into_iter().try_for_each(|mut only| work(whole, &mut only));
-    }
-    let (size, shares) = (share(whole.length), shares.map(Mutex::new).collect::<Vec<_>>());
-    let part = |index: usize| whole.part(index * size, size.min(whole.length - index * size));
-    helpers::map_in_parallel(shares.len(), |index| work(part(index)?, &mut shares[index].lock())).map(drop)
-}
-
 impl Queue {
     /// As `write`, if that needs no submission. Otherwise it gives false, and has written nothing.
     pub fn write_directly(&self, target: Slice, bytes: &[u8], deadline: Time) -> Result<bool> {
@@ -51,7 +37,7 @@ impl Queue {
         {
             // SAFETY: the access keeps the device and other transfers from these bytes.
             let write = |part: Slice, bytes: &mut &[u8]| unsafe { self.gpu.backend.write(&part.region(), bytes) };
-            return in_shares(target, bytes.chunks(share(bytes.len())), write).map(|()| true);
+            return self.in_shares(target, bytes.chunks(share(bytes.len())), write).map(|()| true);
         }
         Ok(false)
     }
@@ -61,7 +47,7 @@ impl Queue {
         if self.write_directly(target, bytes, deadline)? {
             return Ok(());
         }
-        in_shares(target.part(0, bytes.len())?, bytes.chunks(share(bytes.len())), |target, bytes| {
+        self.in_shares(target.part(0, bytes.len())?, bytes.chunks(share(bytes.len())), |target, bytes| {
             let mut moving = None;
             for (index, piece) in bytes.chunks(PIECE).enumerate() {
                 let staging = self.gpu.allocate_pooled(MemoryClass::Host, piece.len())?;
@@ -83,13 +69,14 @@ impl Queue {
                 self.gpu.scheduler.begin_host_access(Access::to(&source.region(), false), deadline)?
         {
             // SAFETY: the access keeps the device and other transfers from writing these bytes.
-            return in_shares(source, shares, |part, bytes| unsafe { self.gpu.backend.read(&part.region(), bytes) });
+            return self
+                .in_shares(source, shares, |part, bytes| unsafe { self.gpu.backend.read(&part.region(), bytes) });
         }
         let collect = |(done, staging, piece): (Timepoint, Region, &mut [u8])| {
             // SAFETY: only that copy used the memory, and it has finished.
             finish(&done, deadline).and_then(|()| unsafe { self.gpu.backend.read(&staging, piece) })
         };
-        in_shares(source, shares, |source, bytes| {
+        self.in_shares(source, shares, |source, bytes| {
             let mut moving = None;
             for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
                 let staging = self.gpu.allocate_readback(piece.len())?;
@@ -103,6 +90,21 @@ impl Queue {
     /// Copies on the device.
     pub fn copy(&self, source: Slice, target: Slice, deadline: Time) -> Result<()> {
         finish(&self.begin_copy(source, target)?, deadline)
+    }
+
+    /// Gives `work` each share of `whole`, with the host's bytes for it.
+    fn in_shares<T: Send>(
+        &self,
+        whole: Slice,
+        shares: impl ExactSizeIterator<Item = T>,
+        work: impl Fn(Slice, &mut T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        if shares.len() <= 1 {
+            return shares.into_iter().try_for_each(|mut only| work(whole, &mut only));
+        }
+        let (size, shares) = (share(whole.length), shares.map(Mutex::new).collect::<Vec<_>>());
+        let part = |index: usize| whole.part(index * size, size.min(whole.length - index * size));
+        self.gpu.helpers.map(shares.len(), |index| work(part(index)?, &mut shares[index].lock())).map(drop)
     }
 
     /// A copy is a job, so that it keeps its memory even if the caller's time runs out.

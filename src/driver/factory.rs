@@ -93,7 +93,7 @@ unsafe extern "C" fn query_available_devices(
         let (count, result) = (out!(out_count), out!(out_infos));
         // Hosts list every driver's devices together, and one with none must not spoil that.
         let this = &this!(driver, HalDriver).body;
-        let found = helpers::on_large_stack(|| Ok(this.adapters()?.iter().map(Adapter::info).collect()));
+        let found = helpers::on_new_thread(|| Ok(this.adapters()?.iter().map(Adapter::info).collect()));
         let found =
             found.or_else(|error| if error.code() == Code::Unavailable { Ok(Vec::new()) } else { Err(error) })?;
         let paths: Vec<_> = (0..found.len()).map(|index| index.to_string()).collect();

@@ -26,7 +26,7 @@ pub use stream::{Graph, Stream};
 pub use values::ArgumentValue;
 
 use crate::backend::Pipeline;
-use crate::base::{Context, Result, helpers, text};
+use crate::base::{Context, Result, text};
 use crate::device::{Gpu, Queue};
 use crate::program::sampling::{SampledPair, sampled_pairs};
 use crate::program::{EntryPoint, Members, Place, Program, Scalar, SpecValues, Specialization, Supply};
@@ -134,8 +134,7 @@ impl Kernel {
         if let Some(pipeline) = pipelines.get(values) {
             return Ok(pipeline.clone());
         }
-        let (gpu, program, entry) = (&self.gpu, &self.program, self.entry);
-        let pipeline = helpers::on_large_stack(|| gpu.compile(program, entry, values))?;
+        let pipeline = self.gpu.compile(&self.program, self.entry, values)?;
         if pipelines.len() == MAX_PIPELINES {
             pipelines.pop_first();
         }

@@ -8,7 +8,7 @@ use crate::backend::Grid;
 use crate::backend::MemoryClass;
 use crate::backend::Pipeline;
 use crate::backend::Region;
-use crate::base::{Result, helpers};
+use crate::base::Result;
 use crate::device::memory::Bound;
 use crate::device::record::Resource;
 use crate::device::{Gpu, Recorder};
@@ -42,7 +42,7 @@ impl Drain {
     pub fn new(gpu: &Gpu, bytes: u32) -> Result<Self> {
         ensure!((8..=MAX_BYTES).contains(&bytes), OutOfRange, "a print buffer has 8 to {MAX_BYTES} bytes, not {bytes}");
         let program = Arc::new(Program::load(include_bytes!("drain.wgsl"), Some(Format::Wgsl), &gpu.options)?);
-        let pipeline = helpers::on_large_stack(|| gpu.compile(&program, 0, &SpecValues::new()))?;
+        let pipeline = gpu.compile(&program, 0, &SpecValues::new())?;
         Ok(Self { pipeline, words: bytes as usize / 4 })
     }
 }

@@ -184,7 +184,7 @@ impl Lowering<'_> {
                 &CompileRequest { program, entry: 0, values, subgroup_size: None, needs_one_invocation: false },
             )
         };
-        let merge = self.kept.merge.get_or_try_init(|| helpers::on_large_stack(compile).map(Arc::new))?.clone();
+        let merge = self.kept.merge.get_or_try_init(|| helpers::on_new_thread(compile).map(Arc::new))?.clone();
         let (variant, workgroups) = (&merge.handle.webgpu().primary, spans[0].length.div_ceil(256).min(MAX_WORKGROUPS));
         self.enter_pass(false);
         self.run(variant, &spans.map(Bound::Buffer), &[], PassCall::Dispatch([workgroups as u32, 1, 1]))

@@ -61,7 +61,7 @@ pub fn compile(shared: &SharedDevice, request: &CompileRequest) -> Result<Compil
 pub fn writable<'a>(shared: &SharedDevice, pipeline: &'a Pipeline) -> Result<&'a Variant> {
     let Some(shader) = &pipeline.shader else { return Ok(&pipeline.primary) };
     pipeline.writable.get_or_try_init(|| {
-        helpers::on_large_stack(|| {
+        helpers::on_new_thread(|| {
             let (mut shader, mut entries) = (shader.clone(), pipeline.primary.entries.clone());
             kernels::make_writable(&mut shader.module);
             for entry in &mut entries {

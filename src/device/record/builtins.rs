@@ -3,7 +3,7 @@
 use super::Recorder;
 use crate::BackendKind;
 use crate::backend::{Grid, Pipeline, Region};
-use crate::base::{Result, helpers};
+use crate::base::Result;
 use crate::device::Gpu;
 use crate::device::builtins::pieces::{self, CELL, INVOCATIONS, Origin, SOURCE};
 use crate::program::{Format, Program, SpecValues};
@@ -19,14 +19,12 @@ impl Gpu {
     /// Compiled on first use, so that opening a device stays quick.
     fn builtin(&self, kernel: Builtin) -> Result<&Arc<Pipeline>> {
         self.builtins[kernel as usize].get_or_try_init(|| {
-            helpers::on_large_stack(|| {
-                let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
-                // WebGPU cannot bind one range twice for writing.
-                let skipped = if self.properties().kind == BackendKind::Webgpu { 2 } else { 0 };
-                let smaller = Some(self.builtin_invocations()).filter(|&size| size < INVOCATIONS);
-                let values = SpecValues::from_iter(smaller.map(|size| (0, size.into())));
-                self.compile(&program, skipped + kernel as usize, &values)
-            })
+            let program = Arc::new(Program::load(SOURCE.as_bytes(), Some(Format::Wgsl), &self.options)?);
+            // WebGPU cannot bind one range twice for writing.
+            let skipped = if self.properties().kind == BackendKind::Webgpu { 2 } else { 0 };
+            let smaller = Some(self.builtin_invocations()).filter(|&size| size < INVOCATIONS);
+            let values = SpecValues::from_iter(smaller.map(|size| (0, size.into())));
+            self.compile(&program, skipped + kernel as usize, &values)
         })
     }
 
@@ -36,7 +34,7 @@ impl Gpu {
     }
 
     pub fn prepare_builtins(&self) -> Result<()> {
-        helpers::map_in_parallel(2, |index| self.builtin([Builtin::Fill, Builtin::Copy][index]).map(drop)).map(drop)
+        self.helpers.map(2, |index| self.builtin([Builtin::Fill, Builtin::Copy][index]).map(drop)).map(drop)
     }
 }
 

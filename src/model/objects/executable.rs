@@ -4,7 +4,7 @@
 //! created, and they are all compiled side by side when the first is needed.
 
 use super::heap::Charge;
-use crate::base::{Context, Ref, Result, helpers, text, trace};
+use crate::base::{Context, Ref, Result, text, trace};
 use crate::driver::device::HalDevice;
 use crate::driver::executable::HalExecutable;
 use crate::hal;
@@ -59,5 +59,5 @@ pub fn compile_all(device: &hal::Device, sources: &[Source]) -> Result<()> {
         executable.0.get_or_init(|| Compiled { handle, program, ordinals });
         Ok(())
     };
-    helpers::map_in_parallel(sources.len(), compile).map(drop).context(|| "compiling the model's kernels".into())
+    gpu.helpers.map(sources.len(), compile).map(drop).context(|| "compiling the model's kernels".into())
 }
