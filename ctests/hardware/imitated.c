@@ -103,7 +103,7 @@ static void compile_and_transfer(void) {
   EXPECT_EQ(word_at(new_buffer(NULL, kSize), 0), 0);
 }
 
-// NVIDIA's driver crashes the process if such a thread ends after the driver was unloaded.
+// A thread that ends after the driver was unloaded may run a destructor that is gone, as happens on NVIDIA's.
 TEST(no_thread_that_called_the_driver_outlasts_the_device) {
   const char* backends[] = {"vulkan", "portable", "webgpu"};
   set_variable("HALYARD_FORCE", "staging,kernels");

@@ -12,6 +12,8 @@ foreach(name soak frugality manners)
   halyard_add_test_program(process_${name} ${name}.c)
   add_test(NAME process.${name} COMMAND process_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 endforeach()
+add_test(NAME process.manners.staging COMMAND process_manners WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
+set_tests_properties(process.manners.staging PROPERTIES ENVIRONMENT HALYARD_FORCE=staging)
 
 halyard_add_test_program(process_locale locale.c)
 add_test(NAME process.locale.is_made COMMAND localedef -i de_DE -f UTF-8 "${CMAKE_CURRENT_BINARY_DIR}/comma")

@@ -58,9 +58,11 @@ static void use_what_was_inherited(void) {
   uint32_t value = 0;
   iree_hal_semaphore_t* another = NULL;
   halyard_kernel_t* loaded = NULL;
+  iree_hal_buffer_t* buffer = NULL;
   REFUSED(code, "forked", halyard_kernel_run(kernel, 1, 1, 1));
   REFUSED(code, "forked", halyard_kernel_load(device, kSource, sizeof kSource - 1, NULL, &loaded));
   REFUSED(code, "forked", iree_hal_device_transfer_d2h(device, word, 0, &value, 4, 0, PATIENTLY));
+  REFUSED(code, "forked", iree_hal_allocator_allocate_buffer(iree_hal_device_allocator(device), DEVICE_MEMORY, 4, &buffer));
   REFUSED(code, "forked", iree_hal_semaphore_create(device, 0, &another));
   REFUSED(code, "forked", iree_hal_semaphore_wait(semaphore, 1, iree_infinite_timeout()));
   REFUSED(code, "forked", submit(NOTHING, NULL, AT(semaphore, 1)));
@@ -87,12 +89,28 @@ DEVICE_TEST(a_child_gets_a_status_from_its_parents_device_and_keeps_its_host_mem
 
 static void run_on_a_new_device(void) { run_on_device(load_run_and_release); }
 
-DEVICE_TEST(a_child_opens_a_device_of_its_own) {
+static bool is_lavapipe;
+
+// Lavapipe's device must work. A GPU's driver may refuse, as NVIDIA's does.
+static void open_in_child(void) {
+  iree_hal_device_t* opened = NULL;
+  const iree_status_t status = halyard_device_create(NULL, iree_allocator_system(), &opened);
+  if (is_lavapipe || iree_status_is_ok(status)) {
+    OK(status);
+    run_on_a_new_device();
+  } else {
+    REFUSED(IREE_STATUS_UNAVAILABLE, "forked while a device was open", status);
+  }
+  iree_hal_device_release(opened);
+}
+
+DEVICE_TEST(a_child_opens_a_device_of_its_own_where_the_driver_allows) {
+  is_lavapipe = query("halyard", "software");
   load_run_and_release();
-  in_child(run_on_a_new_device);
+  in_child(open_in_child);
   // By now the parent's queue has gone to sleep.
   sleep_ms(300);
-  in_child(run_on_a_new_device);
+  in_child(open_in_child);
 }
 
 static void load_program(void) {

@@ -53,19 +53,23 @@ DEVICE_TEST(a_caller_stays_a_bounded_way_ahead_of_slow_work) {
   EXPECT_EQ(word_at(buffer, SIZE / 4 - 1), COUNT - 1);
 }
 
-DEVICE_TEST(trimming_gives_back_what_a_burst_took) {
-  enum { COUNT = 10000 };
-  iree_hal_buffer_t* buffer = new_buffer(NULL, 4);
+// Every fill is queued before the first may start.
+static void burst_and_trim(iree_hal_buffer_t* buffer, uint64_t count) {
   iree_hal_semaphore_t* timeline = new_semaphore();
-  fill(timeline, 0, buffer, 4);
-  REACHES(timeline, 1);
-  const long before = heap_bytes();
-  for (uint64_t after = 2; after <= COUNT; ++after) fill(timeline, after, buffer, 4);
-  OK(iree_hal_semaphore_signal(timeline, 2));
-  REACHES(timeline, COUNT + 1);
+  for (uint64_t after = 1; after <= count; ++after) fill(timeline, after, buffer, 4);
+  OK(iree_hal_semaphore_signal(timeline, 1));
+  REACHES(timeline, count + 1);
   OK(iree_hal_device_trim(device));
+  EXPECT_EQ(word_at(buffer, 0), count);
+}
+
+DEVICE_TEST(trimming_gives_back_what_a_burst_took) {
+  iree_hal_buffer_t* buffer = new_buffer(NULL, 4);
+  // A GPU's driver keeps heap of its own for the command buffers that were in flight at once, which a short burst also fills.
+  burst_and_trim(buffer, query("halyard", "software") ? 1 : 1000);
+  const long before = heap_bytes();
+  burst_and_trim(buffer, 10000);
   EXPECT(heap_bytes() - before < 4 << 20);
-  EXPECT_EQ(word_at(buffer, 0), COUNT);
 }
 
 DEVICE_TEST(work_that_fails_on_one_semaphore_is_not_kept_by_the_other) {

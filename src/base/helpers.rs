@@ -3,9 +3,10 @@
 //! A caller borrows helpers for the length of one call, so there are as many as are needed at once. One that has had
 //! nothing to do for a while ends.
 //!
-//! A thread that has called a driver must end before that driver is unloaded: NVIDIA's crashes the process when such a
-//! thread ends later. So each device has its own [`Helpers`], and this module's functions, whose helpers last as long as the
-//! process does, are only for work that calls no driver.
+//! A thread that has called a driver must end before that driver is unloaded, or its end may run a destructor that is
+//! no longer there. The libEGL that NVIDIA's driver loads leaves one on the thread that made the instance. So each
+//! device has its own [`Helpers`], and this module's functions, whose helpers last as long as the process does, are
+//! only for work that calls no driver.
 
 use super::guard::catch;
 use super::process::Process;

@@ -8,7 +8,7 @@ use crate::backend::webgpu::{self, Webgpu};
 use crate::backend::{ALIGNMENT, Backend, BlockRequest, MemoryClass, Pipeline, Properties, Region};
 use crate::base::helpers::{self, Helpers};
 use crate::base::process::{INHERITED, Process};
-use crate::base::{Result, trace};
+use crate::base::{Code, Error, Result, trace};
 use crate::program::{Format, Program};
 use crate::{BackendKind, Options};
 use once_cell::sync::OnceCell;
@@ -52,8 +52,8 @@ impl Gpu {
         let backend = helpers::on_new_thread(|| {
             let mut found = list()?;
             found.swap_remove(adapters::choose(&found, &options)?).open(&options)
-        })?;
-        Ok(Self::new(backend.into(), options))
+        });
+        Ok(Self::new(backend.map_err(blame_fork)?.into(), options))
     }
 
     /// # Safety
@@ -254,6 +254,19 @@ impl Gpu {
             features.join(" ")
         )
     }
+}
+
+/// NVIDIA's driver opens no device in a child whose parent had one open, and does not say why.
+fn blame_fork(error: Error) -> Error {
+    let open: Vec<_> = OPEN.lock().values().filter_map(|open| open.1.upgrade()).collect();
+    if !matches!(error.code(), Code::Internal | Code::Unavailable) || open.iter().all(|gpu| gpu.process.is_current()) {
+        return error;
+    }
+    error!(
+        Unavailable,
+        "{}, in a process that was forked while a device was open; fork before opening one, or call exec in the child",
+        error.message()
+    )
 }
 
 impl Drop for Gpu {

@@ -102,8 +102,17 @@ unsafe extern "C" fn host_allocator(device: *mut Device) -> HostAllocator {
     quietly(|| Ok(this!(device, HalDevice).allocator))
 }
 
+/// This cannot give a status, so a forked child gets the allocator too, and is refused by that.
 unsafe extern "C" fn device_allocator(device: *mut Device) -> *mut Allocator {
-    quietly(|| Ok(this!(device, HalDevice).body.allocator.lock().as_ptr()))
+    quietly(|| {
+        let header = arg!(device);
+        // SAFETY: the function is installed only in this driver's vtable.
+        let this = unsafe { Object::<_, HalDevice>::of(header) };
+        // In a child, the lock may be held by a thread that only the parent has.
+        let slot = &this.body.allocator;
+        let allocator = if this.in_this_process().is_ok() { Some(slot.lock()) } else { slot.try_lock() };
+        Ok(allocator.map_or(std::ptr::null_mut(), |allocator| allocator.as_ptr()))
+    })
 }
 
 unsafe extern "C" fn replace_device_allocator(device: *mut Device, new_allocator: *mut Allocator) {
