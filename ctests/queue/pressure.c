@@ -64,11 +64,13 @@ static void burst_and_trim(iree_hal_buffer_t* buffer, uint64_t count) {
 }
 
 DEVICE_TEST(trimming_gives_back_what_a_burst_took) {
+  enum { COUNT = 10000 };
   iree_hal_buffer_t* buffer = new_buffer(NULL, 4);
-  // A GPU's driver keeps heap of its own for the command buffers that were in flight at once, which a short burst also fills.
-  burst_and_trim(buffer, query("halyard", "software") ? 1 : 1000);
+  // Through wgpu, NVIDIA's driver keeps heap of its own after a burst. There, a second burst must only add no more.
+  const bool driver_keeps_heap = !query("halyard", "software") && (query("halyard", "portable") || query("halyard", "webgpu"));
+  burst_and_trim(buffer, driver_keeps_heap ? COUNT : 1);
   const long before = heap_bytes();
-  burst_and_trim(buffer, 10000);
+  burst_and_trim(buffer, COUNT);
   EXPECT(heap_bytes() - before < 4 << 20);
 }
 
