@@ -22,3 +22,9 @@ target_link_libraries(hardware_imitated PRIVATE imitating_layer)
 halyard_add_test(NAME hardware.imitated COMMAND hardware_imitated ENVIRONMENT ${environment})
 halyard_add_test(NAME hardware.doctor COMMAND "${Python3_EXECUTABLE}" -B hardware/test_doctor.py -v
   ENVIRONMENT ${environment} PYTHONPATH=command "HALYARD_COMMAND=${HALYARD_COMMAND}")
+
+# The families that meet NVIDIA's workarounds.
+foreach(family IN ITEMS integers memory)
+  halyard_add_test(NAME hardware.nvidia.${family} ENVIRONMENT ${environment} IMITATE=nvidia
+    COMMAND "${Python3_EXECUTABLE}" -B translate/differential.py "${HALYARD_COMMAND}" "${CMAKE_CURRENT_BINARY_DIR}/${family}" ${family})
+endforeach()

@@ -215,6 +215,12 @@ static void CmdFillBuffer(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSiz
   next_CmdFillBuffer(commands, buffer, offset, size, has("wrong_fills") ? ~word : word);
 }
 
+static VkResult CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo* info, const VkAllocationCallbacks* host,
+                                  VkCommandPool* out) {
+  ++seen.command_pools_made;
+  return NEXT_ON(device, CreateCommandPool)(device, info, host, out);
+}
+
 static VkResult CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo* info, const VkAllocationCallbacks* host,
                                 VkQueryPool* out) {
   if (++seen.query_pools > seen.most_query_pools) seen.most_query_pools = seen.query_pools;
@@ -273,6 +279,7 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* wanted)
   OFFER(InvalidateMappedMemoryRanges);
   OFFER(CreateSemaphore);
   OFFER(CmdFillBuffer);
+  OFFER(CreateCommandPool);
   OFFER(CreateQueryPool);
   OFFER(DestroyQueryPool);
   OFFER(CreateComputePipelines);

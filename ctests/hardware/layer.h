@@ -10,7 +10,7 @@ typedef struct {
   int fills, large_unaligned_fills;
   int timeline_semaphores;
   int invalidations;
-  _Atomic int allocations, query_pools;
+  _Atomic int allocations, query_pools, command_pools_made;
   int most_allocations, most_query_pools;
   int allocations_over_their_heap;
   // Threads other than the process's first that have called the driver.

@@ -22,6 +22,8 @@ class Case:
     has_wgsl: bool = True
     on_vulkan: bool = True
     refusal: str = ""
+    # Raw Vulkan must refuse it with these words on a driver that has this workaround.
+    refused_under: tuple[str, str] | None = None
 
 
 def words(values: list[int]) -> bytes:

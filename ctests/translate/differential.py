@@ -77,10 +77,9 @@ def passes(case: Case, file: Path, halyard: str, portable: int) -> bool:
     return is_right
 
 
-def is_refused(case: Case, folder: Path, halyard: str) -> bool:
-    command = [halyard, "translate", str(folder / "kernel.spv"), "--to=wgsl"]
+def is_refused(case: Case, command: list[str], words: str) -> bool:
     run = subprocess.run(command, capture_output=True, text=True, check=False)
-    is_right = run.returncode == 2 and case.refusal in run.stderr
+    is_right = run.returncode == 2 and words in run.stderr
     print("ok    " if is_right else "FAILED", case.name, run.stderr.strip(), flush=True)
     return is_right
 
@@ -92,15 +91,20 @@ def main() -> int:
     parser.add_argument("family", choices=FAMILIES)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    results = []
+    halyard, results = arguments.halyard, []
+    device = subprocess.run([halyard, "devices"], capture_output=True, text=True, check=True).stdout
+    workarounds = device.partition("workarounds:")[2].splitlines()[0].split()
     for case in FAMILIES[arguments.family](Random(arguments.seed)):
         folder = arguments.folder / case.name
-        write(case, folder, arguments.halyard)
+        write(case, folder, halyard)
         if case.refusal:
-            results.append(is_refused(case, folder, arguments.halyard))
+            results.append(is_refused(case, [halyard, "translate", str(folder / "kernel.spv"), "--to=wgsl"], case.refusal))
             continue
+        if case.refused_under and case.refused_under[0] in workarounds:
+            results.append(is_refused(case, [halyard, "run", str(folder / "case.json")], case.refused_under[1]))
+            case.on_vulkan = False
         routes = [("case.json", 0)] * case.on_vulkan + [("case.json", 1)] + [("packed.json", 0)] * case.has_wgsl
-        results += [passes(case, folder / name, arguments.halyard, portable) for name, portable in routes]
+        results += [passes(case, folder / name, halyard, portable) for name, portable in routes]
     return 0 if results and all(results) else 1
 
 

@@ -104,7 +104,6 @@ def layouts(random: Random) -> Case:
         k.op("Load", "u32", k.at(source, "u32", 1, k.index, 2, third)),
         k.op("Load", "u32", k.at(alias, "u32", 0, k.index, 1)),
         k.op("Load", "u32", k.at(push, "u32", 0, third, storage="PushConstant")),
-        k.op("ArrayLength", "u32", source, 1),
     ]
     k.store_row(target, row)
     given = struct.pack(f"<{8 + 28 * GROUP}f", *(random.uniform(1, 2) for _ in range(8 + 28 * GROUP)))
@@ -112,9 +111,23 @@ def layouts(random: Random) -> Case:
     for index in range(GROUP):
         start, turn = 8 + 28 * index, index % 3
         expected += [memory[start + at] for at in (1, 10, 8 + turn, 16 + 3 * turn)]
-        expected += [memory[2 * index + 1], constants[2 + turn], GROUP]
+        expected += [memory[2 * index + 1], constants[2 + turn]]
     return Case("layouts", k.text(), GROUP, [given, bytes(4 * len(expected))], words(expected), constants=constants)
+
+
+def length(padding: int) -> Case:
+    """The length of an array of structures that is not first in its block. Each structure begins with `padding` bytes."""
+    k = Kernel()
+    record = k.structure({padding: "u32", 64: k.array("u32", 12, 3)})
+    source = k.variable("StorageBuffer", k.structure({8: "u32", 32: k.array(record, 112)}), 0)
+    alias, target = k.buffer(0, "u32x2", 8), k.buffer(1)
+    k.store_row(target, [k.op("ArrayLength", "u32", source, 1), k.op("ArrayLength", "u32", alias, 0)])
+    size = 32 + 112 * GROUP
+    case = Case(f"length_{padding}", k.text(), GROUP, [bytes(size), bytes(8 * GROUP)], words([GROUP, size // 8] * GROUP))
+    case.refused_under = ("NoPaddedLengths", "wrong OpArrayLength") if padding else None
+    return case
 
 
 def cases(random: Random) -> Iterator[Case]:
     yield from [contended(random), in_workgroup(random), neighbours(random, 8), neighbours(random, 16), layouts(random)]
+    yield from [length(0), length(4)]

@@ -20,6 +20,10 @@ pub enum Workaround {
     AlignedFills,
     /// Barriers and round trips are a seventh quicker on the queue family that cannot draw, so that one is used.
     ComputeQueues,
+    /// The lowest set bit of an 8-bit integer is found 24 places too high, so it is looked for in 32 bits.
+    WideBitScans,
+    /// The length of an array is wrong if its elements begin with padding. A kernel that asks for one is refused.
+    NoPaddedLengths,
     /// Timeline semaphores leak until the device is lost (Mali), end waits early (Imagination) or crash (VeriSilicon). Raw
     /// Vulkan needs them, so the default back end is the portable one, where wgpu-hal uses fences.
     NoTimelineSemaphores,
@@ -58,6 +62,8 @@ impl Workarounds {
             (NoReadOnlyHints, is_nvidia),
             (AlignedFills, is_nvidia),
             (ComputeQueues, is_nvidia),
+            (WideBitScans, is_nvidia),
+            (NoPaddedLengths, is_nvidia),
             (NoTimelineSemaphores, has_bad_timelines),
             (ShortLoops, is_lavapipe && !is_at_least(version, "Mesa ", 23)),
             (UncachedHostMemory, info.backend == Backend::Dx12 && cfg!(target_arch = "aarch64")),

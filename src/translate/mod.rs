@@ -13,4 +13,4 @@ mod vulkan;
 
 pub use values::NamedValues;
 pub use vulkan::{VulkanCode, VulkanTarget, vulkan_code};
-pub(crate) use vulkan::{redundant, writer};
+pub(crate) use vulkan::{bit_scans, lengths, redundant, writer};

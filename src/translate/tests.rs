@@ -225,6 +225,36 @@ fn a_convolution_that_loses_its_hints_keeps_its_sum_in_a_register() {
 }
 
 #[test]
+fn only_scans_of_bytes_are_widened() {
+    for (bits, conversions) in [(8, 1), (16, 0)] {
+        let module = assemble(&format!(
+            r#"OpCapability Shader
+            OpCapability Int8
+            OpCapability Int16
+            %glsl = OpExtInstImport "GLSL.std.450"
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main "main"
+            OpExecutionMode %main LocalSize 1 1 1
+            %void = OpTypeVoid
+            %signature = OpTypeFunction %void
+            %byte = OpTypeInt 8 1
+            %scanned = OpTypeInt {bits} 0
+            %one = OpConstant %scanned 1
+            %main = OpFunction %void None %signature
+            %start = OpLabel
+            %found = OpExtInst %scanned %glsl FindILsb %one
+            OpReturn
+            OpFunctionEnd"#
+        ));
+        let mut code = translate(&load(&module).unwrap(), 0, |_| ());
+        super::bit_scans::widen(&mut code.words).unwrap();
+        // The `hardware.nvidia` tests check the values.
+        assert_eq!([Op::UConvert, Op::SConvert].map(|op| count(&code, op)), [conversions; 2]);
+        assert_eq!(reflect(&code).workgroup_size, [1; 3]);
+    }
+}
+
+#[test]
 fn invocations_that_would_all_add_to_one_element_add_once() {
     let kernel = |built_in: &str, update: &str| {
         assemble(&format!(

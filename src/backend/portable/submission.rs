@@ -19,7 +19,6 @@ const PIECE: usize = 256;
 const MAX_RUNNING: usize = 256;
 /// Each timed piece has a query set, and Metal allows a process 32.
 const MAX_RUNNING_TIMED: usize = 16;
-const SPARE_ENCODERS: usize = 16;
 
 /// Counts submissions.
 pub struct Counter {
@@ -50,6 +49,7 @@ impl Counter {
 pub struct Submitter {
     /// Oldest first, each with the serial that frees it.
     running: VecDeque<(u64, Encoder)>,
+    /// Every finished encoder is kept until a trim, since making and destroying them grows the heap of NVIDIA's driver for good.
     spare: Vec<Encoder>,
     /// Counts barriers, and the starts of lists.
     epoch: u64,
@@ -75,7 +75,7 @@ impl Submitter {
         self.epoch += 1;
         let mut groups = DebugGroups::default();
         for commands in list.items.chunks(PIECE) {
-            self.retire(counter.serials.completed());
+            self.retire(if self.spare.is_empty() { counter.completed()? } else { counter.serials.completed() });
             while self.running.len() >= if timed.is_some() { MAX_RUNNING_TIMED } else { MAX_RUNNING } {
                 counter.wait(self.running[0].0, Duration::from_secs(1));
                 self.retire(counter.completed()?);
@@ -111,11 +111,9 @@ impl Submitter {
     /// Frees what the submissions up to `completed` were using.
     pub fn retire(&mut self, completed: u64) {
         while let Some((_, mut encoder)) = self.running.pop_front_if(|(serial, _)| *serial <= completed) {
-            if self.spare.len() < SPARE_ENCODERS {
-                // SAFETY: its submission has finished.
-                unsafe { encoder.reset() };
-                self.spare.push(encoder);
-            }
+            // SAFETY: its submission has finished.
+            unsafe { encoder.reset() };
+            self.spare.push(encoder);
         }
     }
 }

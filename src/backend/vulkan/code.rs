@@ -36,6 +36,17 @@ pub fn for_device(shared: &SharedDevice, request: &CompileRequest) -> Result<Vul
     if request.needs_one_invocation {
         translate::redundant::use_one_invocation(&mut code.words);
     }
+    let workarounds = &shared.properties.workarounds;
+    if workarounds.has(Workaround::WideBitScans) {
+        translate::bit_scans::widen(&mut code.words)?;
+    }
+    ensure!(
+        !(workarounds.has(Workaround::NoPaddedLengths) && translate::lengths::measures_padded_array(&code.words)?),
+        Unavailable,
+        "{} cannot run the kernel, as its driver gives a wrong OpArrayLength where the element's first member is not at \
+         offset 0; move that member there, or use the portable back end",
+        shared.properties.name
+    );
     if let Some(folder) = &options.dump_dir {
         dump::write_variant(folder, &entry.name, "spv", bytemuck::cast_slice(&code.words))?;
     }

@@ -1,10 +1,12 @@
 //! SPIR-V for a Vulkan driver, with every binding in descriptor set 0.
 
 mod accumulators;
+pub(crate) mod bit_scans;
 mod code;
 mod from_spirv;
 mod from_wgsl;
 mod layouts;
+pub(crate) mod lengths;
 mod mending;
 mod numbering;
 mod read_only;

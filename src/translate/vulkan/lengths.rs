@@ -1,0 +1,38 @@
+//! Finds kernels that meet a fault in NVIDIA's driver 580: `OpArrayLength` was one too small for an array of structures that
+//! begin with padding. GLSL and WGSL cannot declare such a structure.
+
+use crate::base::Result;
+use crate::program::spirv::words;
+use crate::program::spirv::{Outline, SpirvView};
+use naga::FastHashSet;
+use rspirv::spirv::{Decoration, Op};
+
+/// Whether the module asks for the length of such an array.
+pub fn measures_padded_array(module: &[u32]) -> Result<bool> {
+    if !words::instructions(module).any(|it| words::opcode(it) == Some(Op::ArrayLength)) {
+        return Ok(false);
+    }
+    let code = SpirvView { words: module, outline: &Outline::new(module)? };
+    let queries = code.function_positions().map(|position| code.at(position)).filter(|it| it.op == Op::ArrayLength);
+    let mut arrays = queries.filter_map(|query| {
+        let block = code.definition(code.type_of(query.word(3))?.word(3))?;
+        block.ids.get(query.word(4) as usize).copied()
+    });
+    let mut seen = FastHashSet::default();
+    Ok(arrays.any(|array| begins_with_padding(code, array, &mut seen)))
+}
+
+/// Follows first members and elements down to a number. Types in `seen` are known to have no padding there.
+fn begins_with_padding(code: SpirvView, mut ty: u32, seen: &mut FastHashSet<u32>) -> bool {
+    while let Some(declared) = code.definition(ty).filter(|_| seen.insert(ty)) {
+        let (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, &[first, ..]) = (declared.op, declared.ids) else {
+            break;
+        };
+        let mut of_first_member = code.notes(ty).filter(|note| note.op == Op::MemberDecorate && note.word(2) == 0);
+        if of_first_member.any(|note| note.word(3) == Decoration::Offset as u32 && note.word(4) != 0) {
+            return true;
+        }
+        ty = first;
+    }
+    false
+}
