@@ -83,12 +83,18 @@ def neighbours(random: Random, bits: int) -> Case:
     return Case(f"neighbours_{name}", k.text(), COUNT, [given, start], bytes(expected))
 
 
+def padded_record(k: Kernel, padding: int) -> str:
+    """A structure that begins with `padding` bytes, and has a row-major matrix and an array with a wide stride."""
+    matrix = k.declare(f"OpTypeMatrix {k.type('f32x2')} 3")
+    record = k.structure({padding: "u32", 16: matrix, 64: k.array("u32", 12, 3)})
+    k.notes += [f"OpMemberDecorate {record} 1 RowMajor", f"OpMemberDecorate {record} 1 MatrixStride 16"]
+    return record
+
+
 def layouts(random: Random) -> Case:
     """Gaps, wide strides, a row-major matrix, two views of one buffer, and an indexed array of push constants."""
     k = Kernel()
-    matrix = k.declare(f"OpTypeMatrix {k.type('f32x2')} 3")
-    record = k.structure({4: "u32", 16: matrix, 64: k.array("u32", 12, 3)})
-    k.notes += [f"OpMemberDecorate {record} 1 RowMajor", f"OpMemberDecorate {record} 1 MatrixStride 16"]
+    record = padded_record(k, 4)
     source = k.variable("StorageBuffer", k.structure({8: "u32", 32: k.array(record, 112)}), 0)
     alias, target = k.buffer(0, "u32x2", 8), k.buffer(1)
     push = k.variable("PushConstant", k.structure({8: k.array("u32", 4, 3)}))
@@ -118,7 +124,7 @@ def layouts(random: Random) -> Case:
 def length(padding: int) -> Case:
     """The length of an array of structures that is not first in its block. Each structure begins with `padding` bytes."""
     k = Kernel()
-    record = k.structure({padding: "u32", 64: k.array("u32", 12, 3)})
+    record = padded_record(k, padding)
     source = k.variable("StorageBuffer", k.structure({8: "u32", 32: k.array(record, 112)}), 0)
     alias, target = k.buffer(0, "u32x2", 8), k.buffer(1)
     k.store_row(target, [k.op("ArrayLength", "u32", source, 1), k.op("ArrayLength", "u32", alias, 0)])

@@ -5,8 +5,7 @@
 //!
 //! A thread that has called a driver must end before that driver is unloaded, or its end may run a destructor that is
 //! no longer there. The libEGL that NVIDIA's driver loads leaves one on the thread that made the instance. So each
-//! device has its own [`Helpers`], and this module's functions, whose helpers last as long as the process does, are
-//! only for work that calls no driver.
+//! device has its own [`Helpers`], and the pool that the process shares is only for work that calls no driver.
 
 use super::guard::catch;
 use super::process::Process;

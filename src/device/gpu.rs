@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 pub struct Gpu {
-    /// The threads that call the driver's compiler. First, so that they end before the driver is unloaded.
+    /// The threads that compile and transfer through the driver. First, so that they end before the driver is unloaded.
     pub helpers: Helpers,
     /// A number that is never reused and never dereferenced, so a stale or foreign handle is refused.
     pub handle: usize,

@@ -22,7 +22,9 @@ pub fn for_device(shared: &SharedDevice, request: &CompileRequest) -> Result<Vul
         translate::vulkan_code(request.program, request.entry, request.values, &target)
     };
     let mut code = match &request.program.modules[entry.module] {
-        Module::Spirv(_) => translate(),
+        Module::Spirv(_) => {
+            translate().and_then(|mut code| avoid_driver_faults(shared, &mut code.words).map(|()| code))
+        }
         Module::Wgsl(module) => {
             let settings = format!("vulkan {target:?} {:?} {:?}", request.values, entry.constants);
             cache::remember(
@@ -36,19 +38,24 @@ pub fn for_device(shared: &SharedDevice, request: &CompileRequest) -> Result<Vul
     if request.needs_one_invocation {
         translate::redundant::use_one_invocation(&mut code.words);
     }
+    if let Some(folder) = &options.dump_dir {
+        dump::write_variant(folder, &entry.name, "spv", bytemuck::cast_slice(&code.words))?;
+    }
+    Ok(code)
+}
+
+/// Only SPIR-V can meet these: WGSL has no 8-bit integers, and no structure that begins with padding.
+fn avoid_driver_faults(shared: &SharedDevice, words: &mut Vec<u32>) -> Result<()> {
     let workarounds = &shared.properties.workarounds;
     if workarounds.has(Workaround::WideBitScans) {
-        translate::bit_scans::widen(&mut code.words)?;
+        translate::bit_scans::widen(words)?;
     }
     ensure!(
-        !(workarounds.has(Workaround::NoPaddedLengths) && translate::lengths::measures_padded_array(&code.words)?),
+        !(workarounds.has(Workaround::NoPaddedLengths) && translate::lengths::measures_padded_array(words)?),
         Unavailable,
         "{} cannot run the kernel, as its driver gives a wrong OpArrayLength where the element's first member is not at \
          offset 0; move that member there, or use the portable back end",
         shared.properties.name
     );
-    if let Some(folder) = &options.dump_dir {
-        dump::write_variant(folder, &entry.name, "spv", bytemuck::cast_slice(&code.words))?;
-    }
-    Ok(code)
+    Ok(())
 }

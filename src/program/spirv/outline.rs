@@ -231,6 +231,13 @@ impl<'a> SpirvView<'a> {
             .map(|note| note.word(3))
     }
 
+    /// As `decoration`, for a structure's member.
+    pub fn member_decoration(self, structure: u32, member: u32, decoration: Decoration) -> Option<u32> {
+        self.notes(structure)
+            .find(|note| note.op == Op::MemberDecorate && note.word(2) == member && note.word(3) == decoration as u32)
+            .map(|note| note.word(4))
+    }
+
     pub fn name(self, id: u32) -> String {
         self.notes(id)
             .find(|note| note.op == Op::Name)

@@ -64,8 +64,7 @@ impl Evaluation<'_> {
     fn reach(&self, code: SpirvView, ty: Instruction, member: Option<(u32, u32)>) -> Option<u64> {
         let note = |wanted: Decoration| {
             let (structure, index) = member?;
-            let mut notes = code.notes(structure).filter(|note| note.op == Op::MemberDecorate && note.word(2) == index);
-            notes.find(|note| note.word(3) == wanted as u32).map(|note| u64::from(note.word(4)))
+            code.member_decoration(structure, index, wanted).map(u64::from)
         };
         let inner = || code.definition(ty.word(2));
         Some(match ty.op {

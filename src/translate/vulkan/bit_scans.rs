@@ -31,14 +31,13 @@ pub fn widen(module: &mut Vec<u32>) -> Result<()> {
 fn widened(patch: &mut Patch, position: usize) -> Option<Vec<u32>> {
     let (code, scan) = (patch.code, patch.code.at(position));
     let (Op::ExtInst, &[_, ty, result, set, FIND_LOWEST_BIT, value]) = (scan.op, scan.words) else { return None };
-    let declared = code.definition(ty)?;
-    let lanes = (declared.op == Op::TypeVector).then(|| declared.word(3));
-    let scalar = if lanes.is_some() { code.definition(declared.word(2))? } else { declared };
-    if scalar.word(2) != 8 || words::string(code.definition(set)?.words_from(2)) != "GLSL.std.450" {
+    let (scalar, lanes) = code.elements(code.definition(ty)?)?;
+    if scalar.bytes != 1 || words::string(code.definition(set)?.words_from(2)) != "GLSL.std.450" {
         return None;
     }
     let word = patch.ty(Op::TypeInt, &[32, 0]);
-    let (wide, mut body) = (lanes.map_or(word, |lanes| patch.ty(Op::TypeVector, &[word, lanes])), Vec::new());
+    let wide = if lanes == 1 { word } else { patch.ty(Op::TypeVector, &[word, lanes]) };
+    let mut body = Vec::new();
     let value = patch.value(&mut body, Op::UConvert, wide, &[value]);
     let found = patch.value(&mut body, Op::ExtInst, wide, &[set, FIND_LOWEST_BIT, value]);
     body.extend(instruction(Op::SConvert, &[ty, result, found]));

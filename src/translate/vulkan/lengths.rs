@@ -15,7 +15,7 @@ pub fn measures_padded_array(module: &[u32]) -> Result<bool> {
     let code = SpirvView { words: module, outline: &Outline::new(module)? };
     let queries = code.function_positions().map(|position| code.at(position)).filter(|it| it.op == Op::ArrayLength);
     let mut arrays = queries.filter_map(|query| {
-        let block = code.definition(code.type_of(query.word(3))?.word(3))?;
+        let block = code.held_type(query.word(3))?;
         block.ids.get(query.word(4) as usize).copied()
     });
     let mut seen = FastHashSet::default();
@@ -28,8 +28,7 @@ fn begins_with_padding(code: SpirvView, mut ty: u32, seen: &mut FastHashSet<u32>
         let (Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray, &[first, ..]) = (declared.op, declared.ids) else {
             break;
         };
-        let mut of_first_member = code.notes(ty).filter(|note| note.op == Op::MemberDecorate && note.word(2) == 0);
-        if of_first_member.any(|note| note.word(3) == Decoration::Offset as u32 && note.word(4) != 0) {
+        if code.member_decoration(ty, 0, Decoration::Offset).is_some_and(|offset| offset != 0) {
             return true;
         }
         ty = first;
