@@ -121,19 +121,25 @@ def layouts(random: Random) -> Case:
     return Case("layouts", k.text(), GROUP, [given, bytes(4 * len(expected))], words(expected), constants=constants)
 
 
-def length(padding: int) -> Case:
-    """The length of an array of structures that is not first in its block. Each structure begins with `padding` bytes."""
+def length(padding: int, nested: bool) -> Case:
+    """The length of an array of structures that is not first in its block.
+
+    Each structure begins with `padding` bytes. If `nested`, those belong to a structure in an array in it.
+    """
     k = Kernel()
     record = padded_record(k, padding)
+    if nested:
+        record = k.structure({0: k.array(record, 112, 1)})
     source = k.variable("StorageBuffer", k.structure({8: "u32", 32: k.array(record, 112)}), 0)
     alias, target = k.buffer(0, "u32x2", 8), k.buffer(1)
     k.store_row(target, [k.op("ArrayLength", "u32", source, 1), k.op("ArrayLength", "u32", alias, 0)])
     size = 32 + 112 * GROUP
-    case = Case(f"length_{padding}", k.text(), GROUP, [bytes(size), bytes(8 * GROUP)], words([GROUP, size // 8] * GROUP))
+    name = f"length_{padding}" + "_nested" * nested
+    case = Case(name, k.text(), GROUP, [bytes(size), bytes(8 * GROUP)], words([GROUP, size // 8] * GROUP))
     case.refused_under = ("NoPaddedLengths", "wrong OpArrayLength") if padding else None
     return case
 
 
 def cases(random: Random) -> Iterator[Case]:
     yield from [contended(random), in_workgroup(random), neighbours(random, 8), neighbours(random, 16), layouts(random)]
-    yield from [length(0), length(4)]
+    yield from (length(padding, nested) for padding in (0, 4) for nested in (False, True))

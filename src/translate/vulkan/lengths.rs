@@ -1,5 +1,5 @@
-//! Finds kernels that meet a fault in NVIDIA's driver 580: `OpArrayLength` was one too small for an array of structures that
-//! begin with padding. GLSL and WGSL cannot declare such a structure.
+//! Finds kernels that meet a fault in NVIDIA's driver 580: `OpArrayLength` measures from the first element's first member, so
+//! it is one too small if the elements begin with padding. GLSL and WGSL cannot declare such an element.
 
 use crate::base::Result;
 use crate::program::spirv::words;
