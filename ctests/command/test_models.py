@@ -56,7 +56,8 @@ class Running(CommandTest):
 
     def test_repeats_list_the_kernels_and_are_traced(self) -> None:
         printed = self.halyard("run", MODELS / "loop-3.14/case.json", "--repeat", 3, "--trace", "trace.json")
-        shares = [float(line.split()[2].rstrip("%")) for line in printed.splitlines() if "_dispatch_" in line]
+        shares = [float(line.split()[2].rstrip("%")) for line in printed.splitlines() if "%" in line]
+        self.assertIn("_dispatch_", printed)
         self.assertAlmostEqual(sum(shares), 100, delta=1)
         self.assertEqual(shares, sorted(shares, reverse=True))
         names = [event["name"] for event in json.loads((self.folder / "trace.json").read_text())["traceEvents"]]
