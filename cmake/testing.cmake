@@ -16,11 +16,12 @@ function(halyard_add_test_program target)
 endfunction()
 
 # The layer's settings. `levels` are the kinds of message that it prints. Layers of 1.3 need `enables`, and the filter hides
-# a later layer's warning that it is deprecated.
+# a later layer's warning that it is deprecated. Later layers look at what kernels access only if asked.
 function(halyard_write_layer_settings path levels)
   file(CONFIGURE OUTPUT "${path}" CONTENT [[
 khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
 khronos_validation.message_id_filter = VALIDATION-SETTINGS
+khronos_validation.syncval_shader_accesses_heuristic = true
 khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
 khronos_validation.log_filename = stdout
 khronos_validation.report_flags = @levels@
