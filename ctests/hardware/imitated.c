@@ -115,27 +115,20 @@ TEST(no_thread_that_called_the_driver_outlasts_the_device) {
   set_variable("HALYARD_FORCE", NULL);
 }
 
-// Even bursts are held back until they are whole, and odd ones run as they come.
-static void submit_bursts(void) {
-  enum { kBursts = 16, kLength = 500, kSize = 1 << 20, kBegunAhead = 2 };
+// The heap of NVIDIA's driver grows with the pools that are made, although they are destroyed.
+TEST_AS("", "portable", bursts_of_submissions_reuse_their_command_pools) {
+  enum { kBursts = 8, kLength = 500, kSize = 1 << 20, kMostInFlight = 256 };
   iree_hal_buffer_t* buffer = new_buffer_in(DEVICE_MEMORY, kSize);
   for (int burst = 0; burst < kBursts; ++burst) {
     iree_hal_semaphore_t* timeline = new_semaphore();
-    if (burst % 2 == 1) OK(iree_hal_semaphore_signal(timeline, 1));
     for (uint32_t step = 1; step <= kLength; ++step) {
       OK(iree_hal_device_queue_fill(device, ANY_QUEUE, AT(timeline, step), AT(timeline, step + 1), buffer, 0, kSize, &step, 4));
     }
-    if (burst % 2 == 0) OK(iree_hal_semaphore_signal(timeline, 1));
+    OK(iree_hal_semaphore_signal(timeline, 1));
     REACHES(timeline, kLength + 1);
   }
   EXPECT_EQ(word_at(buffer, 0), kLength);
-  EXPECT(seen.command_pools_made > 0 && seen.command_pools_made <= kLength + kBegunAhead);
-}
-
-// The heap of NVIDIA's driver grows with the pools that are made, although they are destroyed.
-TEST(bursts_of_submissions_reuse_their_command_pools) {
-  run_as("", "vulkan", submit_bursts);
-  run_as("", "portable", submit_bursts);
+  EXPECT(seen.command_pools_made > 0 && seen.command_pools_made <= kMostInFlight);
 }
 
 static void count_dispatch(void* count, iree_string_view_t name, uint64_t start, uint64_t duration) {

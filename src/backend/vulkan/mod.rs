@@ -147,6 +147,6 @@ impl Backend for Vulkan {
     }
 
     fn trim(&self) {
-        self.submitters.iter().for_each(|submitter| submitter.lock().trim());
+        self.submitters.iter().for_each(|submitter| submitter.lock().free_finished(0));
     }
 }

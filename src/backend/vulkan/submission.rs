@@ -16,6 +16,7 @@ use std::sync::Arc;
 /// small, to start it early. Lowering can be as slow as the device, so the rest grow only gently.
 const FIRST_PIECE: usize = 24;
 const LARGEST_PIECE: usize = 1024;
+const SPARE_COMMAND_BUFFERS: usize = 32;
 
 pub struct Submitter {
     shared: Arc<SharedDevice>,
@@ -26,8 +27,6 @@ pub struct Submitter {
     waits: [u64; MAX_QUEUES],
     /// Oldest first.
     used: VecDeque<Used>,
-    /// Every finished one is kept until a trim, since making and destroying their pools grows the heap of NVIDIA's driver for good.
-    spare: Vec<CommandBuffer>,
     /// Begun while the device ran the last submission, so that the next need not wait for that.
     ready: Option<Encoder>,
 }
@@ -41,8 +40,7 @@ struct Used {
 
 impl Submitter {
     pub fn new(shared: Arc<SharedDevice>, queue: usize) -> Self {
-        let barriers = Barriers::default();
-        Self { shared, queue, barriers, waits: [0; _], used: VecDeque::new(), spare: Vec::new(), ready: None }
+        Self { shared, queue, barriers: Barriers::default(), waits: [0; _], used: VecDeque::new(), ready: None }
     }
 
     /// # Safety
@@ -121,26 +119,25 @@ impl Submitter {
         }
     }
 
-    /// Frees the command buffers that the device has finished with.
-    pub fn trim(&mut self) {
-        while self.take_finished().is_some() {}
-        self.used.shrink_to_fit();
-        self.spare = Vec::new();
-    }
-
-    fn take_finished(&mut self) -> Option<CommandBuffer> {
+    /// Frees all but `keep` of the command buffers that the device has finished with.
+    pub fn free_finished(&mut self, keep: usize) {
         let completed = self.shared.counters[self.queue].serials.completed();
-        self.used.pop_front_if(|used| used.serial <= completed).map(|used| used.buffer)
+        let finished = self.used.partition_point(|used| used.serial <= completed);
+        self.used.drain(..finished.saturating_sub(keep));
+        if keep == 0 {
+            self.used.shrink_to_fit();
+        }
     }
 
     fn begin(&mut self) -> Result<Encoder> {
-        while let Some(mut buffer) = self.take_finished() {
+        self.free_finished(SPARE_COMMAND_BUFFERS);
+        let completed = self.shared.counters[self.queue].serials.completed();
+        let buffer = match self.used.pop_front_if(|used| used.serial <= completed) {
             // SAFETY: its submission has finished.
-            unsafe { buffer.reset() }?;
-            self.spare.push(buffer);
-        }
-        let buffer = self.spare.pop().map_or_else(|| CommandBuffer::new(&self.shared), Ok)?;
-        Encoder::begin(buffer, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)
+            Some(Used { mut buffer, .. }) => unsafe { buffer.reset() }.map(|()| buffer),
+            None => CommandBuffer::new(&self.shared),
+        };
+        Encoder::begin(buffer?, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)
     }
 
     /// Later pieces on the queue come after the waits of this one. Only the last signals a serial, which stalls the device.
