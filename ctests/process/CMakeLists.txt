@@ -12,6 +12,8 @@ foreach(name soak frugality manners)
   halyard_add_test_program(process_${name} ${name}.c)
   add_test(NAME process.${name} COMMAND process_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 endforeach()
+# The heap follows the submissions in flight. Another process on the GPU can stall them after the soak's warm-up.
+set_tests_properties(process.soak PROPERTIES RUN_SERIAL ON)
 add_test(NAME process.manners.staging COMMAND process_manners WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/ctests")
 set_tests_properties(process.manners.staging PROPERTIES ENVIRONMENT HALYARD_FORCE=staging)
 
